@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(crossfoot VERSION 0.1.0 DESCRIPTION "Exact totals on CPU and GPU" LANGUAGES CXX)
+
+option(CROSSFOOT_CUDA "Build the GPU back end if there is a CUDA compiler" ON)
+option(CROSSFOOT_COMMAND "Build the crossfoot command" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSFOOT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSFOOT_BENCHMARKS "Build crossfoot-bench" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSFOOT_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/cuda.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(src)
+if(CROSSFOOT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(CROSSFOOT_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,7 @@
+// Everything that plain C++ can use.
+#pragma once
+
+#include <crossfoot/accumulator/accumulator.hpp>
+#include <crossfoot/algorithm/group_by.hpp>
+#include <crossfoot/algorithm/sum.hpp>
+#include <crossfoot/number/operators.hpp>
