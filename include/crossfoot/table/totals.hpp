@@ -1,0 +1,64 @@
+// Exact statistics for each group of the rows of Arrow record batches.
+#pragma once
+
+#include <crossfoot/algorithm/executor.hpp>
+#include <crossfoot/algorithm/statistic.hpp>
+#include <crossfoot/table/batch.hpp>
+
+#include <string>
+#include <vector>
+
+namespace crossfoot::table {
+
+/// A column of the result.
+struct output {
+  std::string name;
+  std::string column;  ///< The column of amounts that it is computed from.
+  statistic what;
+};
+
+/// What to compute. Column names match byte for byte.
+struct query {
+  std::vector<std::string> by;  ///< With none, the result has one row, even for no input.
+  std::vector<output> outputs;  ///< At least one.
+  /// Sums of decimals and integers come as decimal256, which always holds them, not as decimal128.
+  bool wide_sums = false;
+  /// Leaves out the groups in which every amount is null.
+  bool skip_empty_groups = false;
+};
+
+/// The state of a query: it takes batch after batch and merges with others. No result depends on
+/// the order of the rows, on how they were divided, or on the executor.
+///
+/// One thread uses a state at a time. After `add` or `merge` has thrown, it is of no more use.
+class totals {
+ public:
+  /// Throws if `schema` lacks a column, has it twice, or gives it a type that does not suit.
+  totals(executor const& on, query asked, ArrowSchema const& schema);
+  totals(totals&&) noexcept;
+  totals& operator=(totals&&) noexcept;
+  ~totals();
+
+  /// Adds a record batch in host memory, and keeps no pointer into it.
+  ///
+  /// Batches may differ in the order of their columns, in how they store text, and in the width
+  /// and scale of their amounts. Results have the largest scale that was seen. Throws if any amount
+  /// so far has more than 38 digits at that scale.
+  void add(ArrowSchema const& schema, ArrowArray const& rows);
+
+  /// Adds the rows that another state of the same query has seen, under the rules of `add`.
+  void merge(totals const& other);
+
+  /// The keys, then the outputs, with a row for each group. Rows are sorted by key: text by its
+  /// bytes, other keys by value, nulls last. Throws for the first group whose result does not fit.
+  [[nodiscard]] batch result() const;
+
+ private:
+  class state;
+  std::unique_ptr<state> state_;
+};
+
+/// Reads `stream` to its end and returns the result of the query. The caller releases the stream.
+[[nodiscard]] batch total(executor const& on, ArrowArrayStream& stream, query const& asked);
+
+}  // namespace crossfoot::table

@@ -1,0 +1,8 @@
+target_sources(crossfoot PRIVATE
+  amount_column.cpp
+  arrow_export.cpp
+  arrow_import.cpp
+  group_keys.cpp
+  key_column.cpp
+  key_dictionary.cpp
+  totals.cpp)

@@ -1,0 +1,23 @@
+// Hands columns over through Arrow's C data interface.
+#pragma once
+
+#include <crossfoot/algorithm/column.hpp>
+#include <crossfoot/table/batch.hpp>
+
+namespace crossfoot::detail {
+
+/// A column without children, in host memory.
+struct export_column {
+  std::string name;
+  std::string format;
+  std::vector<void const*> buffers;   ///< The validity bitmap comes first, and may be null.
+  std::shared_ptr<void const> owner;  ///< Keeps the buffers alive.
+};
+
+/// Shares the rows of a column in host memory. Throws if Arrow has no such type.
+[[nodiscard]] export_column to_export(std::string name, column const& values);
+
+/// Each column of the batch may be moved out and released by itself, as the interface asks.
+[[nodiscard]] table::batch export_batch(std::vector<export_column> columns, std::size_t rows);
+
+}  // namespace crossfoot::detail

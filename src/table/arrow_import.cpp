@@ -1,0 +1,112 @@
+#include "table/arrow_import.hpp"
+
+#include "algorithm/types.hpp"
+
+#include <array>
+#include <charconv>
+
+namespace crossfoot::detail {
+namespace {
+
+std::string name_of(ArrowSchema const& field) { return field.name == nullptr ? "" : field.name; }
+
+/// From "d:precision,scale[,bits]".
+arrow_type decimal_type(std::string_view format) {
+  std::array<int, 3> numbers{0, 0, 128};
+  char const* at = format.data() + 1;
+  char const* const last = format.data() + format.size();
+  for (int& number : numbers) {
+    if (at != last) at = std::from_chars(at + 1, last, number).ptr;
+  }
+  auto const [precision, scale, bits] = numbers;
+  if (at != last || (bits != 32 && bits != 64 && bits != 128)) return {};
+  return {arrow_kind::decimal, static_cast<std::size_t>(bits / 8), true, scale};
+}
+
+std::int64_t field_index(ArrowSchema const& schema, std::string const& name) {
+  if (schema.release == nullptr || std::string_view{schema.format} != "+s") {
+    throw_bad_argument(table_operation, "the schema is released, or is not that of a record batch");
+  }
+  std::int64_t found = -1;
+  for (std::int64_t index = 0; index < schema.n_children; ++index) {
+    if (name_of(*schema.children[index]) != name) continue;
+    if (found >= 0) {
+      throw_bad_argument(table_operation, "two columns are named \"" + name + "\"; rename one");
+    }
+    found = index;
+  }
+  if (found >= 0) return found;
+  std::string message = "no column is named \"" + name + "\"";
+  for (std::int64_t index = 0; index < schema.n_children; ++index) {
+    message += index == 0 ? "; the columns are \"" : ", \"";
+    message += name_of(*schema.children[index]) + '"';
+  }
+  throw_bad_argument(table_operation, message);
+}
+
+[[noreturn]] void throw_bad_layout(ArrowSchema const& field) {
+  throw_bad_type(field, "its array does not match that schema");
+}
+
+}  // namespace
+
+arrow_type arrow_type::of(ArrowSchema const& field) {
+  std::string_view const format = field.format;
+  constexpr std::string_view integers = "cCsSiIlL";
+  if (std::size_t const at = integers.find(format); format.size() == 1 && at < integers.size()) {
+    return {arrow_kind::integer, std::size_t{1} << at / 2, at % 2 == 0};
+  }
+  if (format == "f") return {arrow_kind::floating, 4};
+  if (format == "g") return {arrow_kind::floating, 8};
+  if (format == "u") return {arrow_kind::text, 4};
+  if (format == "U") return {arrow_kind::text, 8};
+  if (format == "vu") return {arrow_kind::text_view, 16};
+  if (format == "tdD") return {arrow_kind::temporal, 4};
+  if (format == "tdm" || format.starts_with("ts")) return {arrow_kind::temporal, 8};
+  return format.starts_with("d:") ? decimal_type(format) : arrow_type{};
+}
+
+arrow_column arrow_column::of(ArrowSchema const& field, ArrowArray const& array) {
+  arrow_type const type = arrow_type::of(field);
+  bool const encoded = field.dictionary != nullptr;
+  bool const has_buffers = type.kind == arrow_kind::other ||  // Whoever reads it names the type.
+                           array.n_buffers >= (type.is_text() ? 3 : 2);
+  if (!has_buffers || array.length < 0 || array.offset < 0 ||
+      encoded != (array.dictionary != nullptr) || (encoded && type.kind != arrow_kind::integer)) {
+    throw_bad_layout(field);
+  }
+  return {&field, &array, type, static_cast<std::size_t>(array.offset),
+          static_cast<std::size_t>(array.length)};
+}
+
+ArrowSchema const& find_field(ArrowSchema const& schema, std::string const& name) {
+  return *schema.children[field_index(schema, name)];
+}
+
+arrow_column find_column(ArrowSchema const& schema, ArrowArray const& rows,
+                         std::string const& name) {
+  std::int64_t const index = field_index(schema, name);
+  if (rows.release == nullptr || rows.n_children != schema.n_children || rows.length < 0 ||
+      rows.offset < 0) {
+    throw_bad_argument(table_operation, "the batch is released, or does not match its schema");
+  }
+  if (rows.null_count != 0 && rows.buffers[0] != nullptr) {
+    throw_bad_argument(table_operation, "the batch has null rows; only its columns may hold nulls");
+  }
+  ArrowSchema const& field = *schema.children[index];
+  ArrowArray const& array = *rows.children[index];
+  if (array.length < rows.offset + rows.length) throw_bad_layout(field);
+  return arrow_column::of(field, array)
+      .slice(static_cast<std::size_t>(rows.offset), static_cast<std::size_t>(rows.length));
+}
+
+void throw_bad_type(ArrowSchema const& field, std::string const& rule) {
+  std::string format = std::string{"the Arrow format \""} + field.format + '"';
+  if (field.dictionary != nullptr) {
+    format = std::string{"a dictionary of the Arrow format \""} + field.dictionary->format + '"';
+  }
+  throw_bad_argument(table_operation,
+                     "the column \"" + name_of(field) + "\" has " + format + ", but " + rule);
+}
+
+}  // namespace crossfoot::detail

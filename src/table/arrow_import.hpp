@@ -1,0 +1,100 @@
+// Reads the columns of a record batch through Arrow's C data interface.
+#pragma once
+
+#include <crossfoot/accumulator/bitmap.hpp>
+#include <crossfoot/table/arrow_abi.hpp>
+
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace crossfoot::detail {
+
+/// Begins every error of the table layer.
+inline constexpr char const* table_operation = "total";
+
+enum class arrow_kind : std::uint8_t {
+  integer,
+  decimal,
+  temporal,  ///< A date or a timestamp, stored as a signed integer.
+  floating,
+  text,       ///< utf8 or large utf8.
+  text_view,  ///< utf8 view.
+  other,
+};
+
+/// What a format string says.
+struct arrow_type {
+  arrow_kind kind = arrow_kind::other;
+  std::size_t size = 0;  ///< The bytes of a value, or of an offset for `text`.
+  bool is_signed = true;
+  int scale = 0;
+
+  [[nodiscard]] static arrow_type of(ArrowSchema const& field);
+
+  [[nodiscard]] bool is_text() const noexcept {
+    return kind == arrow_kind::text || kind == arrow_kind::text_view;
+  }
+};
+
+/// Calls `use` with a zero of the integer type that stores `of`, which has at most 16 bytes.
+template <class Use>
+void with_integer(arrow_type const& of, Use&& use) {
+  switch (of.size) {
+    case 1:
+      return of.is_signed ? use(std::int8_t{}) : use(std::uint8_t{});
+    case 2:
+      return of.is_signed ? use(std::int16_t{}) : use(std::uint16_t{});
+    case 4:
+      return of.is_signed ? use(std::int32_t{}) : use(std::uint32_t{});
+    case 8:
+      return of.is_signed ? use(std::int64_t{}) : use(std::uint64_t{});
+    default:
+      return use(int128{});
+  }
+}
+
+/// Reads element `index` at any alignment.
+template <class T>
+T unaligned(void const* values, std::size_t index = 0) noexcept {
+  T value;
+  std::memcpy(&value, static_cast<char const*>(values) + index * sizeof value, sizeof value);
+  return value;
+}
+
+/// Some rows of a borrowed array.
+struct arrow_column {
+  ArrowSchema const* field;
+  ArrowArray const* array;
+  arrow_type type;     ///< Of the indices, if the column has a dictionary.
+  std::size_t offset;  ///< Of row 0 in the buffers.
+  std::size_t rows;
+
+  /// All rows. Throws if `array` does not have the layout that `field` asks for.
+  [[nodiscard]] static arrow_column of(ArrowSchema const& field, ArrowArray const& array);
+
+  [[nodiscard]] arrow_column slice(std::size_t first, std::size_t count) const noexcept {
+    return {field, array, type, offset + first, count};
+  }
+
+  [[nodiscard]] bitmap validity() const noexcept {
+    return {array->null_count == 0 ? nullptr : buffer<std::uint8_t>(0), offset};
+  }
+
+  template <class T = char>
+  [[nodiscard]] T const* buffer(std::size_t index) const noexcept {
+    return static_cast<T const*>(array->buffers[index]);
+  }
+};
+
+/// The field of a record batch's schema that has this name. Throws unless there is exactly one.
+[[nodiscard]] ArrowSchema const& find_field(ArrowSchema const& schema, std::string const& name);
+
+/// The column of that field.
+[[nodiscard]] arrow_column find_column(ArrowSchema const& schema, ArrowArray const& rows,
+                                       std::string const& name);
+
+/// Throws an error that gives the field's name and format, and then `rule`.
+[[noreturn]] void throw_bad_type(ArrowSchema const& field, std::string const& rule);
+
+}  // namespace crossfoot::detail

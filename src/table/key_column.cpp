@@ -1,0 +1,197 @@
+#include "table/key_column.hpp"
+
+#include "algorithm/types.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace crossfoot::detail {
+namespace {
+
+ArrowSchema const& values_of(ArrowSchema const& field) noexcept {
+  return field.dictionary == nullptr ? field : *field.dictionary;
+}
+
+/// One spelling for each type of key, or nothing for a type that is no key.
+std::string key_format(ArrowSchema const& field) {
+  ArrowSchema const& values = values_of(field);
+  arrow_type const type = arrow_type::of(values);
+  if (values.dictionary != nullptr) return {};
+  if (type.kind == arrow_kind::floating || type.kind == arrow_kind::other) return {};
+  return type.is_text() ? "u" : values.format;
+}
+
+/// `key_at` gets a row's position in the buffers.
+template <class KeyAt>
+void encode_rows(arrow_column const& column, key_dictionary& keys, key_code* codes, KeyAt key_at) {
+  bitmap const validity = column.validity();
+  for (std::size_t row = 0; row < column.rows; ++row) {
+    codes[row] = validity[row] ? keys.code_of(key_at(column.offset + row)) : keys.code_of_null();
+  }
+}
+
+template <class Offset>
+auto text_reader(arrow_column const& column) noexcept {
+  return [offsets = column.buffer(1), bytes = column.buffer(2)](std::size_t at) {
+    auto const first = unaligned<Offset>(offsets, at);
+    auto const size = unaligned<Offset>(offsets, at + 1) - first;
+    return std::string_view{bytes + first, static_cast<std::size_t>(size)};
+  };
+}
+
+/// A view is four words: the size, then up to 12 bytes of text or a prefix, a buffer and an offset.
+std::string_view read_view(arrow_column const& column, std::size_t at) noexcept {
+  char const* const view = column.buffer(1) + 16 * at;
+  std::size_t const size = unaligned<std::uint32_t>(view);
+  if (size <= 12) return {view + 4, size};
+  return {column.buffer(2 + unaligned<std::uint32_t>(view, 2)) + unaligned<std::uint32_t>(view, 3),
+          size};
+}
+
+/// The value of a key that is no text.
+int128 value_of(arrow_type const& type, std::string_view bytes) noexcept {
+  int128 value = 0;
+  with_integer(type,
+               [&]<class Integer>(Integer) { value = int128{unaligned<Integer>(bytes.data())}; });
+  return value;
+}
+
+/// Sorts the codes that are not null by `sort_key`, which is called once for each.
+template <class SortKey>
+std::vector<key_code> sort_codes(key_dictionary const& keys, SortKey sort_key) {
+  std::vector<std::pair<decltype(sort_key(keys[0])), key_code>> entries;
+  key_code null = no_code;
+  for (key_code code = 0; code < static_cast<key_code>(keys.size()); ++code) {
+    if (keys.is_null(code)) {
+      null = code;
+    } else {
+      entries.emplace_back(sort_key(keys[code]), code);
+    }
+  }
+  std::sort(entries.begin(), entries.end());
+  std::vector<key_code> codes;
+  codes.reserve(keys.size());
+  for (auto const& entry : entries) codes.push_back(entry.second);
+  if (null != no_code) codes.push_back(null);
+  return codes;
+}
+
+struct key_buffers {
+  std::vector<std::uint8_t> validity;
+  std::vector<char> bytes;
+  std::vector<std::int64_t> offsets{0};
+  std::vector<std::int32_t> short_offsets;
+};
+
+}  // namespace
+
+key_column::key_column(ArrowSchema const& field)
+    : name_{field.name == nullptr ? "" : field.name},
+      format_{key_format(field)},
+      type_{arrow_type::of(values_of(field))} {
+  if (format_.empty()) {
+    throw_bad_type(field, "a key is text, an integer, a date, a timestamp or a decimal");
+  }
+}
+
+void key_column::require_same_type(ArrowSchema const& field) const {
+  if (key_format(field) == format_) return;
+  throw_bad_type(field, "its first batch had \"" + format_ + "\"; cast them to one type");
+}
+
+void key_column::encode(arrow_column const& column, key_code* codes) {
+  if (column.field->dictionary != nullptr) return encode_indices(column, codes);
+  encode_plain(column, codes);
+}
+
+void key_column::encode_plain(arrow_column const& column, key_code* codes) {
+  if (column.type.kind == arrow_kind::text_view) {
+    return encode_rows(column, keys_, codes, [&](std::size_t at) { return read_view(column, at); });
+  }
+  if (column.type.kind == arrow_kind::text) {
+    if (column.type.size == 4) {
+      return encode_rows(column, keys_, codes, text_reader<std::int32_t>(column));
+    }
+    return encode_rows(column, keys_, codes, text_reader<std::int64_t>(column));
+  }
+  with_integer({.size = column.type.size}, [&]<class Integer>(Integer) {
+    encode_rows(column, keys_, codes, [values = column.buffer(1)](std::size_t at) {
+      return std::string_view{values + at * sizeof(Integer), sizeof(Integer)};
+    });
+  });
+}
+
+// An entry of the dictionary is looked up when a row first uses it, so unused ones make no group.
+void key_column::encode_indices(arrow_column const& column, key_code* codes) {
+  auto const entries = arrow_column::of(*column.field->dictionary, *column.array->dictionary);
+  std::vector<key_code> known(entries.rows, no_code);
+  bitmap const validity = column.validity();
+  with_integer(column.type, [&]<class Index>(Index) {
+    char const* const indices = column.buffer(1) + column.offset * sizeof(Index);
+    for (std::size_t row = 0; row < column.rows; ++row) {
+      if (!validity[row]) {
+        codes[row] = keys_.code_of_null();
+        continue;
+      }
+      auto const index = static_cast<std::size_t>(+unaligned<Index>(indices, row));
+      if (index >= entries.rows) {
+        throw_bad_type(*column.field, "one of its indices lies outside the dictionary");
+      }
+      if (known[index] == no_code) encode_plain(entries.slice(index, 1), &known[index]);
+      codes[row] = known[index];
+    }
+  });
+}
+
+std::vector<key_code> key_column::merge(key_column const& other) {
+  if (other.format_ != format_) {
+    throw_bad_argument(table_operation, "the key \"" + name_ + "\" has the Arrow format \"" +
+                                            format_ + "\" in one state and \"" + other.format_ +
+                                            "\" in the other; cast them to one type");
+  }
+  std::vector<key_code> codes;
+  codes.reserve(other.size());
+  for (key_code code = 0; code < static_cast<key_code>(other.size()); ++code) {
+    bool const null = other.keys_.is_null(code);
+    codes.push_back(null ? keys_.code_of_null() : keys_.code_of(other.keys_[code]));
+  }
+  return codes;
+}
+
+std::vector<key_code> key_column::sorted() const {
+  // A string_view compares its bytes as unsigned.
+  if (type_.is_text()) return sort_codes(keys_, [](std::string_view key) { return key; });
+  return sort_codes(keys_, [&](std::string_view key) { return value_of(type_, key); });
+}
+
+export_column key_column::decode(std::span<key_code const> codes) const {
+  auto const made = std::make_shared<key_buffers>();
+  made->validity.resize(codes.size() / 8 + 1);
+  made->bytes.reserve(1);  // Some consumers refuse a null pointer, even to no bytes.
+  for (std::size_t row = 0; row < codes.size(); ++row) {
+    std::string_view const key = keys_[codes[row]];
+    made->bytes.insert(made->bytes.end(), key.begin(), key.end());
+    if (!keys_.is_null(codes[row])) made->validity[row / 8] |= 1U << row % 8;
+    if (type_.is_text()) {
+      made->offsets.push_back(static_cast<std::int64_t>(made->bytes.size()));
+    } else {
+      made->bytes.resize((row + 1) * type_.size);
+    }
+  }
+  void const* const validity = made->validity.data();
+  void const* const bytes = made->bytes.data();
+  if (!type_.is_text()) return {name_, format_, {validity, bytes}, made};
+  if (made->offsets.back() > std::numeric_limits<std::int32_t>::max()) {
+    return {name_, "U", {validity, made->offsets.data(), bytes}, made};
+  }
+  made->short_offsets.assign(made->offsets.begin(), made->offsets.end());
+  return {name_, "u", {validity, made->short_offsets.data(), bytes}, made};
+}
+
+std::string key_column::describe(key_code code) const {
+  if (keys_.is_null(code)) return name_ + " = null";
+  if (type_.is_text()) return name_ + " = \"" + std::string{keys_[code]} + '"';
+  return name_ + " = " + print(to_wide(value_of(type_, keys_[code])), {10, 0, max_digits});
+}
+
+}  // namespace crossfoot::detail

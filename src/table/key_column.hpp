@@ -1,0 +1,46 @@
+// The distinct values of one key column, whichever way Arrow stores them.
+#pragma once
+
+#include "table/arrow_export.hpp"
+#include "table/key_dictionary.hpp"
+
+#include <span>
+
+namespace crossfoot::detail {
+
+class key_column {
+ public:
+  /// Throws unless the field holds text, integers, dates, timestamps or decimals.
+  explicit key_column(ArrowSchema const& field);
+
+  [[nodiscard]] std::size_t size() const noexcept { return keys_.size(); }
+
+  /// Throws unless the field's keys are of this column's type. All forms of text are one type.
+  void require_same_type(ArrowSchema const& field) const;
+
+  /// Writes the code of each row of a column that passed `require_same_type`.
+  void encode(arrow_column const& column, key_code* codes);
+
+  /// Takes in the keys of `other`, and returns the code here of each of its codes.
+  [[nodiscard]] std::vector<key_code> merge(key_column const& other);
+
+  /// Every code, in the order of the keys, with the null key last.
+  [[nodiscard]] std::vector<key_code> sorted() const;
+
+  /// The keys of `codes`, in the type of the input; text is utf8, or large utf8 past 2 GiB.
+  [[nodiscard]] export_column decode(std::span<key_code const> codes) const;
+
+  /// Names a key in an error. Dates, timestamps and decimals show the integer that stores them.
+  [[nodiscard]] std::string describe(key_code code) const;
+
+ private:
+  void encode_plain(arrow_column const& column, key_code* codes);
+  void encode_indices(arrow_column const& column, key_code* codes);
+
+  std::string name_;
+  std::string format_;
+  arrow_type type_;
+  key_dictionary keys_;  ///< Text, or the bytes of a value.
+};
+
+}  // namespace crossfoot::detail

@@ -1,0 +1,42 @@
+#include "table/key_dictionary.hpp"
+
+#include "algorithm/group_table.hpp"
+#include "algorithm/types.hpp"
+
+#include <utility>
+
+namespace crossfoot::detail {
+
+key_code key_dictionary::append(std::string_view key) {
+  if (size() == group_table::max_groups) {
+    throw_bad_argument(table_operation, "there are more than " + std::to_string(size()) +
+                                            " groups; divide the input by key");
+  }
+  bytes_ += key;
+  offsets_.push_back(bytes_.size());
+  return static_cast<key_code>(size() - 1);
+}
+
+void key_dictionary::place(slot const& added) noexcept {
+  std::size_t at = hash(added) >> shift_;
+  while (slots_[at].code != no_code) at = (at + 1) & mask_;
+  slots_[at] = added;
+}
+
+key_code key_dictionary::insert(slot added, std::string_view key) {
+  added.code = append(key);
+  // While the table is in cache, a second probe costs a mispredicted branch and room costs little.
+  constexpr std::size_t cached_slots = std::size_t{1} << 16;
+  if (size() * (slots_.size() < cached_slots ? 8 : 2) > slots_.size()) {
+    std::vector<slot> const old = std::exchange(slots_, std::vector<slot>(2 * slots_.size()));
+    mask_ = slots_.size() - 1;
+    --shift_;
+    for (slot const& kept : old) {
+      if (kept.code != no_code) place(kept);
+    }
+  }
+  place(added);
+  return added.code;
+}
+
+}  // namespace crossfoot::detail
