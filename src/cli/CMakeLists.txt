@@ -1,0 +1,33 @@
+include(${PROJECT_SOURCE_DIR}/cmake/arrow.cmake)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
+
+add_executable(crossfoot-cli
+  amounts.cpp
+  csv_blocks.cpp
+  csv_checks.cpp
+  csv_ledger.cpp
+  csv_rows.cpp
+  header.cpp
+  keys.cpp
+  ledger.cpp
+  main.cpp
+  options.cpp
+  parquet_ledger.cpp
+  render.cpp
+  report.cpp
+  sheet.cpp
+  text.cpp
+  total.cpp)
+crossfoot_configure(crossfoot-cli)
+set_target_properties(crossfoot-cli PROPERTIES OUTPUT_NAME crossfoot)
+target_compile_definitions(crossfoot-cli PRIVATE CROSSFOOT_VERSION="${PROJECT_VERSION}")
+target_include_directories(crossfoot-cli SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})
+target_link_libraries(crossfoot-cli PRIVATE
+  crossfoot::crossfoot crossfoot_arrow CLI11::CLI11 fmt::fmt-header-only Threads::Threads
+  ${UTF8PROC_LIBRARY})
+# It runs once, and optimizing CLI11 would take longer than compiling several other files.
+set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,104 @@
+#include "cli/amounts.hpp"
+
+#include "cli/text.hpp"
+
+#include <arrow/array/data.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace crossfoot::cli {
+namespace {
+
+using detail::max_digits;
+using detail::number_text;
+
+constexpr int max_decimals = detail::max_scale(10);
+
+std::int64_t decimals_of(number_text const& number) noexcept {
+  return number.fraction_digits - number.exponent;
+}
+
+std::int64_t whole_digits_of(number_text const& number) noexcept {
+  std::int64_t zeros = 0;
+  while (zeros < number.digit_count() && number.digit(zeros) == 0) ++zeros;
+  if (zeros == number.digit_count()) return extent::of_zero;
+  return number.integer_digits + number.exponent - zeros;
+}
+
+void refuse(cell_column const& column, std::size_t row, std::string const& problem,
+            part_report& report) {
+  report.refuse(
+      {column.line_of(row).value_or(0), column.name, in_quotes(column.cells[row]) + ' ' + problem});
+}
+
+}  // namespace
+
+bool is_amount(std::string_view cell) noexcept {
+  std::string_view const text = trim(cell);
+  char const* const last = text.data() + text.size();
+  return !text.empty() && detail::scan_number(text.data(), last).end == last;
+}
+
+/// Extends `reach_` to a number, and brings the rows before it to the new scale.
+bool amount_reader::make_room(cell_column const& column, std::size_t row, number_text const& number,
+                              part_report& report) {
+  std::int64_t const whole_digits = whole_digits_of(number);
+  std::int64_t const decimals = std::max<std::int64_t>(decimals_of(number), 0);
+  if (whole_digits <= reach_.whole_digits && decimals <= reach_.decimals) return true;
+  if (decimals > max_decimals || whole_digits + decimals > max_digits) {
+    refuse(column, row,
+           fmt::format("has more than {}, the most that an amount may have; correct or round it",
+                       decimals > max_decimals ? fmt::format("{} decimals", max_decimals)
+                                               : fmt::format("{} digits", max_digits)),
+           report);
+    return false;
+  }
+  extent const size{static_cast<int>(whole_digits), static_cast<int>(decimals)};
+  report.landmarks.push_back(
+      {column.line_of(row).value_or(0), column.name, std::string{column.cells[row]}, size});
+  int const more_decimals = size.decimals - reach_.decimals;
+  reach_ = {std::max(reach_.whole_digits, size.whole_digits),
+            std::max(reach_.decimals, size.decimals)};
+  if (reach_.whole_digits + reach_.decimals > max_digits) return false;
+  if (more_decimals > 0) {
+    // Past 38 more decimals, the test above lets only zeros through.
+    int128 const factor =
+        detail::to_int128(detail::power_of_ten(std::min(more_decimals, max_digits)));
+    for (int128& earlier : std::span{coefficients_}.first(row)) earlier *= factor;
+  }
+  return true;
+}
+
+std::shared_ptr<arrow::ArrayData> amount_reader::read(cell_column const& column,
+                                                      part_report& report) {
+  std::size_t const rows = column.cells.size();
+  if (coefficients_.size() < rows) coefficients_.resize(rows);
+  validity_.assign(rows / 8 + 1, 0xff);
+  std::int64_t nulls = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    std::string_view const text = trim(column.cells[row]);
+    if (text.empty()) {
+      coefficients_[row] = 0;
+      validity_[row / 8] ^= 1U << row % 8;
+      ++nulls;
+      continue;
+    }
+    char const* const last = text.data() + text.size();
+    number_text const number = detail::scan_number(text.data(), last);
+    if (number.end != last) {
+      refuse(column, row, "is not a plain number; write it like -1234.50 or 1.2E-9", report);
+      return nullptr;
+    }
+    bool const surely_fits = decimals_of(number) <= reach_.decimals &&
+                             number.integer_digits + number.exponent <= reach_.whole_digits;
+    if (!surely_fits && !make_room(column, row, number, report)) return nullptr;
+    coefficients_[row] =
+        detail::round_text(number, {10, reach_.decimals, max_digits}, rounding::exact).coefficient;
+  }
+  return arrow::ArrayData::Make(
+      arrow::decimal128(max_digits, reach_.decimals), static_cast<std::int64_t>(rows),
+      {arrow::Buffer::Wrap(validity_), arrow::Buffer::Wrap(coefficients_)}, nulls);
+}
+
+}  // namespace crossfoot::cli

@@ -1,0 +1,81 @@
+// The cells of some rows of CSV, and the lines that they lie on.
+#pragma once
+
+#include "cli/arrow_status.hpp"
+#include "cli/report.hpp"
+
+#include <arrow/csv/parser.h>
+
+namespace crossfoot::cli {
+
+/// A row that does not have as many cells as the header.
+struct odd_row {
+  line_number line;
+  std::size_t cells;
+  std::string_view text;
+};
+
+/// A quoted cell that holds line ends.
+struct tall_cell {
+  std::size_t row;
+  std::size_t column;
+  std::string_view text;
+};
+
+/// Arrow splits the rows and cells. An empty line is a row of empty cells.
+class csv_rows {
+ public:
+  /// Parses whole rows from the start of `text`, which begins on `first_line`, up to a bounded
+  /// number of cells. With no `columns` it parses one row, of any length. `text` must outlive it.
+  csv_rows(std::string_view text, line_number first_line, arrow::csv::ParseOptions dialect,
+           std::optional<std::size_t> columns);
+
+  /// What was parsed. Empty if the first row has no end.
+  [[nodiscard]] std::string_view text() const noexcept { return text_; }
+  [[nodiscard]] line_number lines() const noexcept { return lines_; }
+
+  /// Odd rows do not count, and have no number.
+  [[nodiscard]] std::size_t size() const noexcept;
+  [[nodiscard]] std::size_t columns() const noexcept;
+
+  [[nodiscard]] std::span<odd_row const> odd_rows() const noexcept { return odd_rows_; }
+  [[nodiscard]] std::span<tall_cell const> tall_cells() const noexcept { return tall_cells_; }
+
+  /// The line on which a cell begins. Takes time in proportion to the odd rows and tall cells.
+  [[nodiscard]] line_number line_of(std::size_t row, std::size_t column) const noexcept;
+
+  /// Calls `visit(row, text)` for each cell of a column, without its quotes.
+  template <class Visit>
+  void for_each_cell(std::size_t column, Visit visit) const {
+    std::size_t row = 0;
+    auto const each = [&](std::uint8_t const* data, std::uint32_t size, bool /*quoted*/) {
+      visit(row++, std::string_view{reinterpret_cast<char const*>(data), size});
+      return arrow::Status::OK();
+    };
+    check(parser_->VisitColumn(static_cast<std::int32_t>(column), each));
+  }
+
+  /// Sets `cells` to a column.
+  void gather(std::size_t column, std::vector<std::string_view>& cells) const;
+
+ private:
+  /// Lines that the row numbers do not show, which come before a cell and all that follow it.
+  struct gap {
+    std::size_t row;
+    std::size_t column;
+    line_number lines;
+  };
+
+  void note_odd_row(arrow::csv::InvalidRow const& row);
+  void find_tall_cells();
+
+  std::string_view text_;
+  line_number first_line_;
+  line_number lines_ = 0;
+  std::unique_ptr<arrow::csv::BlockParser> parser_;
+  std::vector<odd_row> odd_rows_;
+  std::vector<tall_cell> tall_cells_;
+  std::vector<gap> gaps_;
+};
+
+}  // namespace crossfoot::cli

@@ -1,0 +1,79 @@
+#include "cli/header.hpp"
+
+#include "cli/failure.hpp"
+#include "cli/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace crossfoot::cli {
+namespace {
+
+std::string list_names(std::vector<std::string> const& names) {
+  constexpr std::size_t most_shown = 100;
+  std::string list;
+  for (std::size_t index = 0; index < std::min(names.size(), most_shown); ++index) {
+    list += (index == 0 ? "" : ", ") + in_quotes(names[index]);
+  }
+  if (names.size() > most_shown) list += fmt::format(" and {} more", names.size() - most_shown);
+  return list;
+}
+
+/// What to try when no name fits.
+std::string_view advice(std::vector<std::string> const& names) {
+  auto const any = [&](auto test) { return std::any_of(names.begin(), names.end(), test); };
+  if (any([](auto const& name) { return !is_utf8(name) || name.find('\0') != name.npos; })) {
+    return "this is not UTF-8 text, so save the file as UTF-8 CSV or as Parquet";
+  }
+  if (any([](auto const& name) { return name.find_first_of(";\t|") != name.npos; })) {
+    return "cells must be separated by commas";
+  }
+  return "name one of these, or remove any lines above the header";
+}
+
+/// The number in "#6".
+std::optional<std::size_t> position_in(std::string_view name) noexcept {
+  if (!name.starts_with('#')) return {};
+  std::size_t position = 0;
+  auto const [end, error] = std::from_chars(name.data() + 1, name.data() + name.size(), position);
+  if (error != std::errc{} || end != name.data() + name.size()) return {};
+  return position;
+}
+
+std::size_t find_column(std::vector<std::string> const& names, std::string_view flag,
+                        std::string const& typed) {
+  if (auto const position = position_in(trim(typed))) {
+    if (*position >= 1 && *position <= names.size()) return *position - 1;
+    fail("{} {} is not among the columns #1 to #{}: {}", flag, typed, names.size(),
+         list_names(names));
+  }
+  std::string const wanted = fold(typed);
+  std::optional<std::size_t> found;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (fold(names[index]) != wanted) continue;
+    if (found) {
+      fail("{0} {1} fits both column #{2} {3} and column #{4} {5}; pick one, as in {0} '#{2}'",
+           flag, in_quotes(typed), *found + 1, in_quotes(names[*found]), index + 1,
+           in_quotes(names[index]));
+    }
+    found = index;
+  }
+  if (found) return *found;
+  fail("{} {} names no column; the columns are {}; {}", flag, in_quotes(typed), list_names(names),
+       advice(names));
+}
+
+}  // namespace
+
+header::header(std::vector<std::string> column_names, reading_options const& reading)
+    : names{std::move(column_names)}, amount{find_column(names, "--amount", reading.amount)} {
+  for (std::string const& typed : reading.by) {
+    std::size_t const key = find_column(names, "--by", typed);
+    if (std::find(keys.begin(), keys.end(), key) != keys.end()) {
+      fail("--by names the column {} twice; name it once", in_quotes(names[key]));
+    }
+    keys.push_back(key);
+  }
+}
+
+}  // namespace crossfoot::cli

@@ -1,0 +1,19 @@
+// Finds the columns that the command line names.
+#pragma once
+
+#include "cli/options.hpp"
+
+namespace crossfoot::cli {
+
+/// The names of a file's columns, and the positions of those that are read.
+struct header {
+  /// Names match regardless of letter case and spacing; `#6` is the sixth column. Throws if one
+  /// fits no column or two.
+  header(std::vector<std::string> column_names, reading_options const& reading);
+
+  std::vector<std::string> names;
+  std::size_t amount;
+  std::vector<std::size_t> keys;
+};
+
+}  // namespace crossfoot::cli

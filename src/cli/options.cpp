@@ -1,0 +1,77 @@
+#include "cli/options.hpp"
+
+#include "cli/failure.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <map>
+
+namespace crossfoot::cli {
+namespace {
+
+constexpr int max_threads = 1024;
+
+template <class Choice>
+void add_choice(CLI::App& command, std::string const& flag, Choice& chosen,
+                std::map<std::string, Choice> const& choices, std::string const& help) {
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (auto const& choice : choices) names.push_back(choice.first);
+  auto const choose = [&chosen, choices](std::string const& name) { chosen = choices.at(name); };
+  command.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
+}
+
+void add_reading_options(CLI::App& command, reading_options& reading) {
+  command.add_option("FILE", reading.file, "A CSV or Parquet file")->required();
+  command.add_option("--amount", reading.amount, "The column of amounts, by name or as #6")
+      ->type_name("COL")
+      ->required();
+  command.add_option("--by", reading.by, "The columns to group by")
+      ->type_name("COL,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_choice(command, "--total-rows", reading.total_rows,
+             {{"skip", total_row_choice::skip}, {"count", total_row_choice::count}},
+             "Leave out the CSV rows that look like totals, or count them as postings");
+}
+
+void add_running_options(CLI::App& command, options& chosen) {
+  add_choice(
+      command, "--format", chosen.format,
+      {{"table", output_format::table}, {"csv", output_format::csv}, {"json", output_format::json}},
+      "The default is a table with a grand total");
+  add_choice(command, "--device", chosen.device,
+             {{"auto", device_choice::automatic},
+              {"cpu", device_choice::cpu},
+              {"gpu", device_choice::gpu}},
+             "Where to add; the output is the same");
+  command.add_option("--threads", chosen.threads, "The default is one for each core")
+      ->check(CLI::Range(1, max_threads));
+  command.add_flag("--verbose", chosen.verbose, "Name the device and threads on standard error");
+}
+
+}  // namespace
+
+std::optional<options> parse_options(int argc, char const* const* argv) {
+  options chosen;
+  CLI::App app{"Exact totals of ledgers, on CPU and GPU", "crossfoot"};
+  app.set_version_flag("--version", "crossfoot " CROSSFOOT_VERSION);
+  app.require_subcommand(1);
+
+  CLI::App& total = *app.add_subcommand("total", "Count and sum the amounts of each group");
+  total.footer("Example:\n  crossfoot total ledger.csv --amount amount --by account,currency");
+  add_reading_options(total, chosen.reading);
+  add_running_options(total, chosen);
+
+  try {
+    app.parse(argc, argv);
+  } catch (CLI::Success const& answered) {
+    app.exit(answered);
+    return {};
+  } catch (CLI::ParseError const& bad) {
+    fail("{}; see crossfoot {}--help", bad.what(), total.parsed() ? "total " : "");
+  }
+  return chosen;
+}
+
+}  // namespace crossfoot::cli

@@ -1,0 +1,33 @@
+// The command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace crossfoot::cli {
+
+enum class device_choice { automatic, cpu, gpu };
+enum class output_format { table, csv, json };
+enum class total_row_choice { refuse, skip, count };
+
+/// Which cells of a file to read, and how.
+struct reading_options {
+  std::string file;
+  std::string amount;
+  std::vector<std::string> by;
+  total_row_choice total_rows = total_row_choice::refuse;
+};
+
+struct options {
+  reading_options reading;
+  output_format format = output_format::table;
+  device_choice device = device_choice::automatic;
+  int threads = 0;  ///< 0 is one for each core.
+  bool verbose = false;
+};
+
+/// Returns nothing once it has printed the help or the version. Throws for bad usage.
+[[nodiscard]] std::optional<options> parse_options(int argc, char const* const* argv);
+
+}  // namespace crossfoot::cli

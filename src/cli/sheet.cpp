@@ -1,0 +1,61 @@
+#include "cli/sheet.hpp"
+
+#include "cli/arrow_status.hpp"
+
+#include <crossfoot/algorithm/scalar.hpp>
+
+#include <arrow/array.h>
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <arrow/scalar.h>
+
+namespace crossfoot::cli {
+namespace {
+
+/// Arrow would print small decimals with an exponent.
+std::string decimal_text(arrow::Array const& values, std::int64_t row) {
+  auto const& stored = static_cast<arrow::DecimalType const&>(*values.type());
+  auto const size = static_cast<std::size_t>(stored.byte_width());
+  type const of = size == 4    ? type::decimal32(stored.scale())
+                  : size == 8  ? type::decimal64(stored.scale())
+                  : size == 16 ? type::decimal128(stored.scale())
+                               : type::decimal256(stored.scale());
+  return to_string(scalar{of, static_cast<arrow::FixedSizeBinaryArray const&>(values).Value(row)});
+}
+
+std::optional<std::string> cell_text(arrow::Array const& values, std::int64_t row) {
+  if (values.IsNull(row)) return {};
+  if (arrow::is_decimal(values.type_id())) return decimal_text(values, row);
+  switch (values.type_id()) {
+    case arrow::Type::STRING:
+      return static_cast<arrow::StringArray const&>(values).GetString(row);
+    case arrow::Type::INT64:
+      return std::to_string(static_cast<arrow::Int64Array const&>(values).Value(row));
+    default:
+      return check(values.GetScalar(row))->ToString();
+  }
+}
+
+}  // namespace
+
+sheet to_sheet(table::batch result, std::vector<std::string> const& key_names) {
+  auto const rows = check(arrow::ImportRecordBatch(result.array.get(), result.schema.get()));
+  sheet columns;
+  for (auto const& values : rows->columns()) {
+    std::size_t const index = columns.size();
+    sheet_column column{rows->column_name(static_cast<int>(index)), column_role::amount, {}};
+    if (index < key_names.size()) {
+      column = {key_names[index], column_role::key, {}};
+    } else if (arrow::is_integer(values->type_id())) {
+      column.role = column_role::count;
+    }
+    column.cells.reserve(static_cast<std::size_t>(values->length()));
+    for (std::int64_t row = 0; row < values->length(); ++row) {
+      column.cells.push_back(cell_text(*values, row));
+    }
+    columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
+}  // namespace crossfoot::cli
