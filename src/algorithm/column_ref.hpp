@@ -12,7 +12,7 @@ namespace crossfoot::detail {
 
 /// Reads row `row` of an array that may be aligned to only 8 bytes.
 template <class T>
-CROSSFOOT_INLINE T load(void const* data, std::size_t row) noexcept {
+CROSSFOOT_INLINE T load_row(void const* data, std::size_t row) noexcept {
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(T) == 16) {
     if (reinterpret_cast<std::uintptr_t>(data) % 16 != 0) {
@@ -53,11 +53,11 @@ struct input_ref {
 
   /// The coefficient or integer in a row, or the bits of a float.
   [[nodiscard]] CROSSFOOT_INLINE int128 coefficient(std::size_t row) const noexcept {
-    if (width == 16) return load<int128>(data, row);
+    if (width == 16) return load_row<int128>(data, row);
     if (zero_extend) {
-      return width == 8 ? load<std::uint64_t>(data, row) : load<std::uint32_t>(data, row);
+      return width == 8 ? load_row<std::uint64_t>(data, row) : load_row<std::uint32_t>(data, row);
     }
-    return width == 8 ? load<std::int64_t>(data, row) : load<std::int32_t>(data, row);
+    return width == 8 ? load_row<std::int64_t>(data, row) : load_row<std::int32_t>(data, row);
   }
 };
 

@@ -35,8 +35,8 @@ class group_table {
   /// Appends empty groups until there are `groups`, in amortized constant time for each.
   void grow(std::size_t groups);
 
-  /// Adds row i of `columns` to group `ids[i]`, or to the last group if that id is null.
-  /// Throws for an id out of range or an invalid value, and the table is then of no more use.
+  /// Adds row i of `columns` to group `ids[i]`. If `ids` has a bitmap, the last group is the null
+  /// id. Throws for an id out of range or an invalid value, and the table is then of no more use.
   void add(column_view const& ids, std::span<column_view const> columns);
 
   /// Adds group i of `other` to group `ids[i]` of this table. The tables have the same types and

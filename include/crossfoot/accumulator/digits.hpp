@@ -22,10 +22,6 @@ struct plain_add {
     *word = old + addend;
     return old;
   }
-
-  CROSSFOOT_INLINE static constexpr void set_bits(std::uint64_t* word, std::uint64_t bits) noexcept {
-    *word |= bits;
-  }
 };
 
 /// A two's complement number cut into words, the lowest of which belongs at word `first`.
@@ -113,9 +109,22 @@ CROSSFOOT_INLINE constexpr void with_digits(Term const& x, Use use) noexcept {
   use(cut_term<Word, all>(x));
 }
 
+/// Word `index` of `value` as signed digits. The top two bits of `value` are equal.
+template <int N>
+CROSSFOOT_INLINE constexpr std::uint64_t signed_digit(wide<N> const& value, int index) noexcept {
+  wide<N> bias{};
+  CROSSFOOT_UNROLL
+  for (int i = 0; i < N; ++i) bias[i] = top_bit<std::uint64_t>;
+  wide<N> const biased = value + bias;
+  std::uint64_t word = 0;
+  CROSSFOOT_UNROLL
+  for (int i = 0; i < N; ++i) word = i == index ? biased[i] : word;
+  return word ^ top_bit<std::uint64_t>;
+}
+
 /// Writes the magnitude of the sum in `count` words as plain limbs, and returns its sign.
-CROSSFOOT_INLINE constexpr bool read_digits(std::uint64_t const* word, std::size_t stride, int count,
-                                            std::uint64_t* limbs) noexcept {
+CROSSFOOT_INLINE constexpr bool read_digits(std::uint64_t const* word, std::size_t stride,
+                                            int count, std::uint64_t* limbs) noexcept {
   std::uint64_t borrow = 0;  // 0 or -1
   for (int i = 0; i < count; ++i, word += stride) {
     limbs[i] = *word + borrow;

@@ -34,7 +34,7 @@ struct total_value {
   [[nodiscard]] CROSSFOOT_INLINE constexpr wide<N> whole() const noexcept {
     wide<N> result{};
     CROSSFOOT_UNROLL
-    for (int i = 0; i < lesser(N, Capacity); ++i) result[i] = i < size ? limbs[i] : 0;
+    for (int i = 0; i < N; ++i) result[i] = i < Capacity && i < size ? limbs[i] : 0;
     return result;
   }
 
@@ -78,6 +78,20 @@ struct exact_sum {
     add_digits(words + run.first, 1, Words - run.first, run.digits, add);
   }
 
+  /// Adds signed `value` times 2^position.
+  template <class Add = plain_add>
+  CROSSFOOT_HOST_DEVICE constexpr void add_at(std::uint64_t value, int position,
+                                              Add add = {}) noexcept {
+    add_shifted(words, 1, Words, value, position, add);
+  }
+
+  template <int N, class Add = plain_add>
+  CROSSFOOT_INLINE constexpr void add_wide_at(wide<N> const& value, int position,
+                                              Add add = {}) noexcept {
+    CROSSFOOT_UNROLL
+    for (int i = 0; i < N; ++i) add_at(signed_digit(value, i), position + 64 * i, add);
+  }
+
   template <class Term, class Add = plain_add>
   CROSSFOOT_INLINE constexpr void add_row(Term const& x, Add add = {}) noexcept {
     add(&counts[0], std::uint64_t{1});
@@ -91,8 +105,8 @@ struct exact_sum {
     for (int i = 0; i < 4; ++i) counts[i] += other.counts[negate && i >= 2 ? 5 - i : i];
     if (too_many) counts[0] = counts[1] = ~std::uint64_t{0};
     for (int i = 0; i < Words; ++i) {
-      add_shifted(words, 1, Words, negate ? ~other.words[i] : other.words[i], 64 * i, plain_add{});
-      if (negate) add_shifted(words, 1, Words, 1, 64 * i, plain_add{});
+      add_at(negate ? ~other.words[i] : other.words[i], 64 * i);
+      if (negate) add_at(1, 64 * i);
     }
   }
 

@@ -44,8 +44,9 @@ class type {
     } else if constexpr (detail::binary_float<T>) {
       return sizeof(T) == 8 ? float64() : float32();
     } else {
-      static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                    "crossfoot: a column holds fixed-point values, floats or 32- or 64-bit integers");
+      static_assert(
+          std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
+          "crossfoot: a column holds fixed-point values, floats or 32- or 64-bit integers");
       if (std::is_signed_v<T>) return sizeof(T) == 8 ? int64() : int32();
       return sizeof(T) == 8 ? uint64() : uint32();
     }
@@ -54,6 +55,11 @@ class type {
   [[nodiscard]] constexpr type_id id() const noexcept { return id_; }
   /// 0 for integers and floats.
   [[nodiscard]] constexpr int scale() const noexcept { return scale_; }
+
+  /// The same fixed-point type at another scale.
+  [[nodiscard]] constexpr type with_scale(int scale) const {
+    return id_ >= type_id::decimal32 ? scaled(id_, scale) : *this;
+  }
 
   /// The bytes of one value.
   [[nodiscard]] constexpr std::size_t size() const noexcept {

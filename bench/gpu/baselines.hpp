@@ -1,0 +1,23 @@
+// What a CUDA user would otherwise call. Each function allocates all scratch memory, and returns
+// the work to time, which runs on the default stream.
+#pragma once
+
+#include "device_memory.hpp"
+
+#include <functional>
+
+namespace crossfoot::bench {
+
+using work = std::function<void()>;
+
+/// With `fetch`, copies the result to pinned memory and waits.
+template <class T>
+work cub_sum(array<T> const& values, bool fetch = true);
+
+/// CUB's `gpu_to_gpu` sum, fetched. Empty before CCCL 3.1.
+work cub_repeatable_sum(array<double> const& values);
+
+/// Clears the groups, adds each row with one `atomicAdd`, and waits.
+work atomic_group_sum(array<int> const& ids, array<double> const& values, int groups);
+
+}  // namespace crossfoot::bench

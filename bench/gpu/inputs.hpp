@@ -1,0 +1,24 @@
+// Seeded random columns in device memory.
+#pragma once
+
+#include "device_memory.hpp"
+
+#include <cstdint>
+
+namespace crossfoot::bench {
+
+/// Whole numbers in [-10^9, 10^9]: 30 bits and a sign. Each seed gives another column.
+template <class T>
+array<T> amounts(std::size_t rows, int seed = 0);
+
+/// Random signs and significands, with exponents spread evenly over `binades` around 1.
+template <class Float>
+array<Float> floats(std::size_t rows, int binades, int seed = 0);
+
+/// A bitmap with one row in ten null.
+array<std::uint8_t> validity(std::size_t rows);
+
+/// Evenly spread over [0, groups).
+array<int> random_ids(std::size_t rows, int groups);
+
+}  // namespace crossfoot::bench

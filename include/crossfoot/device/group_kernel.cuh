@@ -1,0 +1,124 @@
+// The walk of rows with group ids, and the choice of how to cache their groups.
+#pragma once
+
+#include <crossfoot/device/group_cache.cuh>
+#include <crossfoot/device/launch.hpp>
+
+#include <bit>
+#include <span>
+
+namespace crossfoot::detail {
+
+inline constexpr int group_threads = 1024;
+
+/// A thread's rows of a tile, and where each goes.
+struct group_tile {
+  static constexpr int items = 4;
+
+  std::uint32_t first_row;
+  std::uint32_t groups[items];  ///< `no_index` for a row to leave out.
+  std::uint32_t cells[items];
+
+  [[nodiscard]] __device__ __forceinline__ std::size_t row(int item) const noexcept {
+    return std::size_t{first_row} + item * warp_lanes;
+  }
+};
+
+/// Rows [0, rows), of which only those of groups [first_group, first_group + groups) are added.
+struct group_range {
+  std::uint32_t rows;  ///< Below 2^31.
+  std::uint32_t first_group;
+  std::uint32_t groups;
+};
+
+/// Any one-dimensional launch of whole warps works. `Rows` has:
+/// - `load_id(row)` and `group(row, id, flags)`, apart so that ids load a tile ahead;
+/// - `add(layout, tile, flags)`, which adds the tile to each of its `cached_table`s;
+/// - `flush(layout)`, which flushes them.
+///
+/// The flags that it sets are or-ed into `*report`.
+template <class Rows>
+__global__ void __launch_bounds__(group_threads)
+    group_kernel(__grid_constant__ Rows const rows, cache_layout layout, group_range range,
+                 std::uint64_t* report) {
+  constexpr int items = group_tile::items;
+  std::uint32_t const step = gridDim.x * blockDim.x * items;
+  std::uint32_t ids[items];
+  auto const load_ids = [&](std::uint32_t first) {
+#pragma unroll
+    for (int i = 0; i < items; ++i) {
+      if (first + i * warp_lanes < range.rows)
+        ids[i] = rows.load_id(std::size_t{first} + i * warp_lanes);
+    }
+  };
+
+  group_tile tile;
+  tile.first_row = (blockIdx.x * blockDim.x + warp_index() * warp_lanes) * items + lane_index();
+  load_ids(tile.first_row);
+  layout.clear();
+  __syncthreads();
+
+  std::uint32_t flags = 0;
+  for (; tile.first_row < range.rows; tile.first_row += step) {
+#pragma unroll
+    for (int i = 0; i < items; ++i) {
+      bool const exists = tile.first_row + i * warp_lanes < range.rows;
+      std::uint32_t const group = exists ? rows.group(tile.row(i), ids[i], flags) : no_index;
+      bool const wanted = group - range.first_group < range.groups;
+      tile.groups[i] = wanted ? group : no_index;
+      tile.cells[i] = wanted ? layout.cell(group) : no_index;
+    }
+    load_ids(tile.first_row + step);
+    rows.add(layout, tile, flags);
+  }
+
+  __syncthreads();
+  rows.flush(layout);
+  if (flags != 0) atomic_or(report, flags);
+}
+
+/// Shares a block's memory among `tables`, whose digit counts are those wished for, and sets their
+/// offsets. With `may_hold_all`, every group gets a slot if there is room.
+inline cache_layout plan_cache(launcher const& on, std::span<cached_table> tables,
+                               std::size_t groups, bool may_hold_all) {
+  // Shared memory is taken from L1, which must still hold the loads in flight.
+  std::size_t const most = on.shared_bytes() / 4;
+  std::size_t const modest = lesser<std::size_t>(most, 12 << 10);
+  std::size_t digits = 0;
+  for (cached_table const& table : tables) digits += table.digit_count;
+  digits = greater<std::size_t>(digits, 1);
+
+  cache_layout layout{};
+  if (may_hold_all && groups * digits <= most) {
+    layout.slots = static_cast<std::uint32_t>(greater<std::size_t>(groups, 1));
+    std::size_t const room =
+        (groups * digits * warp_lanes <= most / 2 ? most : modest) / (layout.slots * digits);
+    layout.copies = std::bit_floor(
+        static_cast<std::uint32_t>(lesser<std::size_t>(greater<std::size_t>(room, 1), warp_lanes)));
+  } else {
+    layout = {static_cast<std::uint32_t>(greater<std::size_t>(modest / (digits + 1), 1)), 1, true,
+              0};
+  }
+  layout.words = layout.tags();
+  for (cached_table& table : tables) {
+    table.offset = layout.words;
+    layout.words += table.digit_count * layout.cells();
+  }
+  return layout;
+}
+
+template <class Rows>
+void launch_groups(launcher const& on, Rows const& rows, cache_layout const& layout,
+                   group_range const& range, std::uint64_t* report) {
+  auto* const kernel = group_kernel<Rows>;
+  unsigned const threads = on.threads(group_threads);
+  // A block should have more rows to add than words to clear and flush.
+  std::size_t const block_rows =
+      greater<std::size_t>(threads * group_tile::items, layout.words / 2);
+  std::size_t const shared = divide_up<std::size_t>(layout.words, 256) * 1024;
+  on.launch(kernel,
+            on.fill_device(kernel, divide_up<std::size_t>(range.rows, block_rows), threads, shared),
+            rows, layout, range, report);
+}
+
+}  // namespace crossfoot::detail

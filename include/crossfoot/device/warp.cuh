@@ -1,0 +1,33 @@
+// Wide integers across the 32 lanes of a warp, all of which must call.
+#pragma once
+
+#include <crossfoot/number/wide.hpp>
+
+namespace crossfoot::detail {
+
+inline constexpr unsigned warp_lanes = 32;
+inline constexpr unsigned all_lanes = ~0U;
+
+/// In a one-dimensional block.
+__device__ __forceinline__ unsigned lane_index() noexcept { return threadIdx.x % warp_lanes; }
+__device__ __forceinline__ unsigned warp_index() noexcept { return threadIdx.x / warp_lanes; }
+
+/// The value of lane `source`, taken modulo 32.
+template <int N>
+__device__ __forceinline__ wide<N> from_lane(wide<N> x, unsigned source) noexcept {
+#pragma unroll
+  for (int i = 0; i < N; ++i) x[i] = __shfl_sync(all_lanes, x[i], static_cast<int>(source));
+  return x;
+}
+
+/// Every lane gets the sum.
+template <int N>
+__device__ __forceinline__ wide<N> warp_total(wide<N> x) noexcept {
+#pragma unroll
+  for (unsigned distance = warp_lanes / 2; distance != 0; distance /= 2) {
+    x = x + from_lane(x, lane_index() ^ distance);
+  }
+  return x;
+}
+
+}  // namespace crossfoot::detail

@@ -1,0 +1,76 @@
+// What a back end provides: memory, and a few ways to walk rows. The algorithms above it and the
+// arithmetic below it are the same for both.
+#pragma once
+
+#include <crossfoot/algorithm/executor.hpp>
+#include <crossfoot/device/launch_limits.hpp>
+
+#include "algorithm/group_jobs.hpp"
+#include "algorithm/group_pass.hpp"
+#include "algorithm/row_jobs.hpp"
+
+namespace crossfoot::detail {
+
+enum class group_strategy : std::uint8_t {
+  automatic,
+  local,       ///< A table for each thread or block, merged at the end.
+  cached,      ///< One table. A GPU keeps the groups that a block meets first in shared memory.
+  partitioned  ///< One table, and a pass over the rows for each range of groups.
+};
+
+/// Overrides for choices that change speed and never a bit. Zero leaves a choice to the back end.
+/// On the CPU, `blocks` is the number of parts that rows are split into.
+struct tuning : launch_limits {
+  std::size_t batch_rows = 0;
+  group_strategy strategy = group_strategy::automatic;
+};
+
+/// The lowest index at which a job failed.
+struct job_failure {
+  std::size_t index;
+  errc code;
+};
+
+using buffer = std::shared_ptr<void>;
+
+/// Calls take effect in the order they are made. Those that return a result wait for it. Unless a
+/// call says otherwise, its pointers and columns are `resident`.
+class backend : public std::enable_shared_from_this<backend> {
+ public:
+  backend() = default;
+  backend(backend const&) = delete;
+  backend& operator=(backend const&) = delete;
+  virtual ~backend() = default;
+
+  /// Aligned to 16 bytes or more. Throws `errc::out_of_memory`.
+  [[nodiscard]] virtual buffer allocate(std::size_t bytes) = 0;
+  virtual void fill(void* to, std::uint8_t byte, std::size_t bytes) = 0;
+  /// `from` may also lie in host memory, and is then free to change once the call returns.
+  virtual void copy_in(void* to, void const* from, std::size_t bytes) = 0;
+  /// Waits. `to` may also lie in host memory.
+  virtual void copy_out(void* to, void const* from, std::size_t bytes) = 0;
+  /// Whether this back end can work on that memory where it lies.
+  [[nodiscard]] virtual bool resident(void const* pointer) const = 0;
+  [[nodiscard]] virtual bool is_host() const noexcept = 0;
+  virtual void wait() = 0;
+
+  /// Adds the rows, or their absolute values, to the `sum_state` of their type.
+  virtual void sum(column_view const& values, bool absolute, void* state) = 0;
+
+  /// Adds fewer than 2^31 rows to their groups.
+  [[nodiscard]] virtual pass_report add_to_groups(group_pass const& pass) = 0;
+
+  // Call a job for each index in [0, count), in any order. They wait only if the job can fail.
+  virtual std::optional<job_failure> run(row_job const& job, std::size_t count) = 0;
+  virtual std::optional<job_failure> run(group_job const& job, std::size_t count) = 0;
+
+  [[nodiscard]] buffer allocate_filled(std::size_t bytes, std::uint8_t byte = 0) {
+    buffer memory = allocate(bytes);
+    fill(memory.get(), byte, bytes);
+    return memory;
+  }
+
+  tuning tuned;
+};
+
+}  // namespace crossfoot::detail

@@ -1,0 +1,114 @@
+// Grouped sums on host threads. No two threads add to the same word: either each has a table of
+// its own, or each reads all the ids and takes one range of groups.
+#include "cpu/cpu_backend.hpp"
+
+#include <vector>
+
+namespace crossfoot::detail {
+namespace {
+
+/// The rows of a block that a thread adds, so that all measures share one reading of the ids.
+struct selection {
+  static constexpr std::size_t capacity = 1024;
+
+  std::size_t size = 0;
+  std::uint32_t rows[capacity];
+  std::uint32_t groups[capacity];
+};
+
+pass_report select(id_ref const ids, row_range rows, row_range groups, selection& chosen) {
+  std::size_t size = 0;
+  bool bad = false;
+  for (std::size_t row = rows.first; row < rows.last; ++row) {
+    std::uint32_t const group = ids.group(row, ids.stored(row));
+    bad |= group == id_ref::none;
+    chosen.rows[size] = static_cast<std::uint32_t>(row);
+    chosen.groups[size] = group;
+    size += group - groups.first < groups.size() ? 1 : 0;
+  }
+  chosen.size = size;
+  return bad ? met_bad_id : 0;
+}
+
+pass_report add_selected(measure_pass const measure, selection const& chosen) {
+  pass_report report = 0;
+  for (std::size_t i = 0, size = chosen.size; i < size; ++i) {
+    std::size_t const row = chosen.rows[i];
+    if (!measure.values.validity[row]) continue;
+    if (measure.kind == measure_kind::count) {
+      ++measure.table.words[chosen.groups[i]];
+      continue;
+    }
+    auto term = to_term(measure.values.coefficient(row), measure.values.range);
+    if (measure.kind == measure_kind::abs_sum) term = absolute_if(term, true);
+    if (term.kind != special::none) report |= met_invalid_value;
+    measure.table.add(chosen.groups[i], term, plain_add{});
+  }
+  return report;
+}
+
+pass_report add_rows(id_ref const& ids, std::span<measure_pass const> measures, row_range rows,
+                     row_range groups) {
+  pass_report report = 0;
+  selection chosen;
+  for (std::size_t first = rows.first; first < rows.last; first += selection::capacity) {
+    report |=
+        select(ids, {first, std::min(first + selection::capacity, rows.last)}, groups, chosen);
+    for (measure_pass const& measure : measures) report |= add_selected(measure, chosen);
+  }
+  return report;
+}
+
+std::size_t words_per_group(group_pass const& pass) {
+  std::size_t words = 0;
+  for (measure_pass const& measure : pass.measures) words += measure.table.window.count;
+  return words;
+}
+
+/// The measures of a pass, with empty tables of their own.
+struct local_tables {
+  local_tables(backend& on, group_pass const& pass)
+      : memory{on.allocate_filled(words_per_group(pass) * pass.groups * sizeof(std::uint64_t))},
+        measures(pass.measures.begin(), pass.measures.end()) {
+    auto* words = static_cast<std::uint64_t*>(memory.get());
+    for (measure_pass& measure : measures) {
+      measure.table = {words, nullptr, pass.groups, measure.table.window};
+      words += measure.table.window.count * pass.groups;
+    }
+  }
+
+  buffer memory;
+  std::vector<measure_pass> measures;
+};
+
+}  // namespace
+
+pass_report cpu_backend::add_to_groups(group_pass const& pass) {
+  int const parts = parts_for(pass.rows, 16 * selection::capacity);
+  row_range const rows{0, pass.rows};
+  row_range const groups{0, pass.groups};
+  // Local tables pay while clearing and merging them is small beside the rows.
+  bool const local = tuned.strategy == group_strategy::automatic
+                         ? words_per_group(pass) * pass.groups * parts <= pass.rows / 2
+                         : tuned.strategy == group_strategy::local;
+  std::vector<local_tables> locals;
+  for (int part = 1; local && part < parts; ++part) locals.emplace_back(*this, pass);
+
+  std::vector<pass_report> reports(parts);
+  parallel(parts, [&](int part) {
+    reports[part] = local
+                        ? add_rows(pass.ids, part == 0 ? pass.measures : locals[part - 1].measures,
+                                   rows.part(part, parts), groups)
+                        : add_rows(pass.ids, pass.measures, rows, groups.part(part, parts));
+  });
+  for (local_tables const& tables : locals) {
+    for (std::size_t i = 0; i < pass.measures.size(); ++i) {
+      run(merge_digits{tables.measures[i].table, pass.measures[i].table, {}}, pass.groups);
+    }
+  }
+  pass_report report = 0;
+  for (pass_report const flags : reports) report |= flags;
+  return report;
+}
+
+}  // namespace crossfoot::detail

@@ -1,0 +1,46 @@
+// Runs jobs on host threads.
+#include "cpu/cpu_backend.hpp"
+
+#include <vector>
+
+namespace crossfoot::detail {
+namespace {
+
+/// Takes the job by value, so that the compiler knows that its stores do not change it.
+template <class Job>
+std::optional<job_failure> run_range(Job const job, row_range range) {
+  std::optional<job_failure> first;
+  for (std::size_t index = range.first; index < range.last; ++index) {
+    if constexpr (std::is_void_v<decltype(job(index))>) {
+      job(index);
+    } else if (errc const code = job(index); code != errc::none && !first) {
+      first = {index, code};
+    }
+  }
+  return first;
+}
+
+template <class Job>
+std::optional<job_failure> run_job(cpu_backend const& on, Job const& job, std::size_t count) {
+  int const parts = on.parts_for(count, 4096);
+  std::vector<std::optional<job_failure>> failures(parts);
+  on.parallel(parts, [&](int part) {
+    failures[part] = run_range(job, row_range{0, count}.part(part, parts));
+  });
+  for (auto const& failure : failures) {
+    if (failure) return failure;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<job_failure> cpu_backend::run(row_job const& job, std::size_t count) {
+  return std::visit([&](auto const& one) { return run_job(*this, one, count); }, job);
+}
+
+std::optional<job_failure> cpu_backend::run(group_job const& job, std::size_t count) {
+  return std::visit([&](auto const& one) { return run_job(*this, one, count); }, job);
+}
+
+}  // namespace crossfoot::detail

@@ -1,0 +1,57 @@
+// The back end for a CUDA device.
+#pragma once
+
+#include <crossfoot/device/launch.hpp>
+
+#include "algorithm/backend.hpp"
+#include "gpu/staging.hpp"
+
+namespace crossfoot::detail {
+
+/// Makes a device current until it goes out of scope.
+class device_scope {
+ public:
+  explicit device_scope(int device) noexcept : wanted_{device} {
+    // If these fail, so does the call that follows, and it reports.
+    if (cudaGetDevice(&before_) == cudaSuccess && before_ != wanted_) cudaSetDevice(wanted_);
+  }
+  device_scope(device_scope const&) = delete;
+  device_scope& operator=(device_scope const&) = delete;
+  ~device_scope() {
+    if (before_ != wanted_) cudaSetDevice(before_);
+  }
+
+ private:
+  int wanted_;
+  int before_ = wanted_;
+};
+
+class gpu_backend final : public backend {
+ public:
+  gpu_backend(cudaStream_t stream, cudaMemPool_t pool);
+  ~gpu_backend() override;
+
+  buffer allocate(std::size_t bytes) override;
+  void fill(void* to, std::uint8_t byte, std::size_t bytes) override;
+  void copy_in(void* to, void const* from, std::size_t bytes) override;
+  void copy_out(void* to, void const* from, std::size_t bytes) override;
+  bool resident(void const* pointer) const override;
+  bool is_host() const noexcept override { return false; }
+  void wait() override;
+
+  void sum(column_view const& values, bool absolute, void* state) override;
+  pass_report add_to_groups(group_pass const& pass) override;
+  std::optional<job_failure> run(row_job const& job, std::size_t count) override;
+  std::optional<job_failure> run(group_job const& job, std::size_t count) override;
+
+  [[nodiscard]] launcher const& device() const noexcept { return device_; }
+  [[nodiscard]] device_scope enter() const noexcept { return device_scope{device_.device()}; }
+
+ private:
+  launcher device_;
+  staging staging_;
+  cudaMemPool_t pool_;
+  bool owns_pool_;
+};
+
+}  // namespace crossfoot::detail
