@@ -4,11 +4,18 @@
 #include "cli/failure.hpp"
 
 #include <arrow/result.h>
+#include <arrow/util/io_util.h>
+
+#include <system_error>
 
 namespace crossfoot::cli {
 
 inline void check(arrow::Status const& status) {
-  if (!status.ok()) throw failure{status.message()};
+  if (status.ok()) return;
+  if (int const code = arrow::internal::ErrnoFromStatus(status); code != 0) {
+    throw failure{std::generic_category().message(code)};
+  }
+  throw failure{status.message()};
 }
 
 template <class T>

@@ -23,7 +23,9 @@ csv_rows::csv_rows(std::string_view text, line_number first_line, arrow::csv::Pa
       std::move(dialect), columns ? static_cast<std::int32_t>(*columns) : -1, /*first_row=*/0,
       columns ? static_cast<std::int32_t>(max_cells / *columns + 1) : 1);
   std::uint32_t parsed = 0;
-  check(parser_->Parse(text, &parsed));
+  arrow::Status const status = parser_->Parse(text, &parsed);
+  // Arrow fails if it is to count the cells of a row that has no end. Nothing is parsed then.
+  if (columns || !status.IsInvalid()) check(status);
   text_ = text.substr(0, parsed);
 
   // Without quotes, each row is one line.

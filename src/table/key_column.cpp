@@ -21,15 +21,6 @@ std::string key_format(ArrowSchema const& field) {
   return type.is_text() ? "u" : values.format;
 }
 
-/// `key_at` gets a row's position in the buffers.
-template <class KeyAt>
-void encode_rows(arrow_column const& column, key_dictionary& keys, key_code* codes, KeyAt key_at) {
-  bitmap const validity = column.validity();
-  for (std::size_t row = 0; row < column.rows; ++row) {
-    codes[row] = validity[row] ? keys.code_of(key_at(column.offset + row)) : keys.code_of_null();
-  }
-}
-
 template <class Offset>
 auto text_reader(arrow_column const& column) noexcept {
   return [offsets = column.buffer(1), bytes = column.buffer(2)](std::size_t at) {
@@ -46,6 +37,23 @@ std::string_view read_view(arrow_column const& column, std::size_t at) noexcept 
   if (size <= 12) return {view + 4, size};
   return {column.buffer(2 + unaligned<std::uint32_t>(view, 2)) + unaligned<std::uint32_t>(view, 3),
           size};
+}
+
+/// Calls `use` with a function from a position in the buffers to the bytes of the key there.
+template <class Use>
+void with_key_reader(arrow_column const& column, Use use) {
+  if (column.type.kind == arrow_kind::text_view) {
+    return use([&](std::size_t at) { return read_view(column, at); });
+  }
+  if (column.type.kind == arrow_kind::text) {
+    if (column.type.size == 4) return use(text_reader<std::int32_t>(column));
+    return use(text_reader<std::int64_t>(column));
+  }
+  with_integer({.size = column.type.size}, [&]<class Integer>(Integer) {
+    use([values = column.buffer(1)](std::size_t at) {
+      return std::string_view{values + at * sizeof(Integer), sizeof(Integer)};
+    });
+  });
 }
 
 /// The value of a key that is no text.
@@ -101,30 +109,30 @@ void key_column::require_same_type(ArrowSchema const& field) const {
 
 void key_column::encode(arrow_column const& column, key_code* codes) {
   if (column.field->dictionary != nullptr) return encode_indices(column, codes);
-  encode_plain(column, codes);
+  with_key_reader(column, [&](auto const key_at) {
+    bitmap const validity = column.validity();
+    for (std::size_t row = 0, rows = column.rows, first = column.offset; row < rows; ++row) {
+      codes[row] = validity[row] ? keys_.code_of(key_at(first + row)) : keys_.code_of_null();
+    }
+  });
 }
 
-void key_column::encode_plain(arrow_column const& column, key_code* codes) {
-  if (column.type.kind == arrow_kind::text_view) {
-    return encode_rows(column, keys_, codes, [&](std::size_t at) { return read_view(column, at); });
-  }
-  if (column.type.kind == arrow_kind::text) {
-    if (column.type.size == 4) {
-      return encode_rows(column, keys_, codes, text_reader<std::int32_t>(column));
-    }
-    return encode_rows(column, keys_, codes, text_reader<std::int64_t>(column));
-  }
-  with_integer({.size = column.type.size}, [&]<class Integer>(Integer) {
-    encode_rows(column, keys_, codes, [values = column.buffer(1)](std::size_t at) {
-      return std::string_view{values + at * sizeof(Integer), sizeof(Integer)};
-    });
-  });
+// Batch after batch tends to bring the same dictionary. Checking the code that an index had last
+// time reads far less memory than the hash table does.
+key_code key_column::encode_entry(arrow_column const& entries, std::size_t index) {
+  if (!entries.validity()[index]) return keys_.code_of_null();
+  std::string_view key;
+  with_key_reader(entries, [&](auto const key_at) { key = key_at(entries.offset + index); });
+  key_code& code = last_codes_[index];
+  if (code == no_code || keys_[code] != key) code = keys_.code_of(key);
+  return code;
 }
 
 // An entry of the dictionary is looked up when a row first uses it, so unused ones make no group.
 void key_column::encode_indices(arrow_column const& column, key_code* codes) {
   auto const entries = arrow_column::of(*column.field->dictionary, *column.array->dictionary);
   std::vector<key_code> known(entries.rows, no_code);
+  last_codes_.resize(entries.rows, no_code);
   bitmap const validity = column.validity();
   with_integer(column.type, [&]<class Index>(Index) {
     char const* const indices = column.buffer(1) + column.offset * sizeof(Index);
@@ -137,7 +145,7 @@ void key_column::encode_indices(arrow_column const& column, key_code* codes) {
       if (index >= entries.rows) {
         throw_bad_type(*column.field, "one of its indices lies outside the dictionary");
       }
-      if (known[index] == no_code) encode_plain(entries.slice(index, 1), &known[index]);
+      if (known[index] == no_code) known[index] = encode_entry(entries, index);
       codes[row] = known[index];
     }
   });

@@ -34,13 +34,14 @@ class key_column {
   [[nodiscard]] std::string describe(key_code code) const;
 
  private:
-  void encode_plain(arrow_column const& column, key_code* codes);
+  key_code encode_entry(arrow_column const& entries, std::size_t index);
   void encode_indices(arrow_column const& column, key_code* codes);
 
   std::string name_;
   std::string format_;
   arrow_type type_;
-  key_dictionary keys_;  ///< Text, or the bytes of a value.
+  key_dictionary keys_;               ///< Text, or the bytes of a value.
+  std::vector<key_code> last_codes_;  ///< For each index into an Arrow dictionary.
 };
 
 }  // namespace crossfoot::detail
