@@ -1,0 +1,62 @@
+"""The choice of device. With CROSSFOOT_REQUIRE_GPU=1, a missing GPU is a failure."""
+
+import os
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support import EXAMPLE, expected, output, public_ledger, run, totals, write_csv
+
+
+@pytest.fixture(scope="module")
+def _gpu():
+    done = run("total", EXAMPLE, "--amount", "amount", "--device", "gpu")
+    if done.stderr.startswith(b"crossfoot: --device gpu:"):
+        stop = pytest.fail if os.environ.get("CROSSFOOT_REQUIRE_GPU") == "1" else pytest.skip
+        stop(done.stderr.decode().strip())
+
+
+def assert_same_bytes(path, *arguments):
+    for form in "table", "csv", "json":
+        common = [*arguments, "--format", form, "--device"]
+        assert output(path, *common, "gpu") == output(path, *common, "cpu")
+
+
+@pytest.mark.usefixtures("_gpu")
+class TestGpuGivesTheSameBytes:
+    def test_example_ledger(self):
+        assert_same_bytes(EXAMPLE, "--by", "account")
+
+    def test_public_ledger(self):
+        assert_same_bytes(public_ledger("crypto-yearn-treasury-2020-08.csv"), "--by", "currency")
+
+    @pytest.mark.parametrize("threads", [1, 5])
+    def test_many_blocks(self, tmp_path, rows, threads):
+        path = write_csv(tmp_path / "many.csv", rows)
+        arguments = ["--by", "desk,account", "--threads", threads]
+        assert_same_bytes(path, *arguments)
+        wanted = expected([row[2], row[1], row[4]] for row in rows[1:])
+        assert totals(path, *arguments, "--device", "gpu") == wanted
+
+    def test_parquet(self, tmp_path, rows):
+        amounts = pa.array([row[4] or None for row in rows[1:]]).cast(pa.decimal128(30, 10))
+        table = pa.table({"account": [row[1] for row in rows[1:]], "amount": amounts})
+        pq.write_table(table, tmp_path / "many.parquet", row_group_size=7_000)
+        assert_same_bytes(tmp_path / "many.parquet", "--by", "account")
+
+    @pytest.mark.parametrize("postings", ["", "a,\n", ("a," + "9" * 38 + "\n") * 11])
+    def test_edges(self, ledger, postings):
+        assert_same_bytes(ledger("key,amount\n" + postings), "--by", "key")
+
+
+def test_gpu_without_one_is_an_error():
+    hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+    done = run("total", EXAMPLE, "--amount", "amount", "--device", "gpu", env=hidden)
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert b"use --device cpu" in done.stderr
+
+
+def test_verbose_names_the_choice():
+    done = run("total", EXAMPLE, "--amount", "amount", "--verbose", "--threads", 3)
+    assert done.stderr == b"crossfoot: device: cpu, threads: 3\n"
+    assert done.stdout.decode() == output(EXAMPLE)

@@ -1,0 +1,107 @@
+"""Totals of Parquet files."""
+
+from datetime import date
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support import expected, refusal, totals
+
+
+@pytest.fixture
+def parquet(tmp_path):
+    def save(columns, **options):
+        path = tmp_path / "ledger.parquet"
+        pq.write_table(pa.table(columns), path, **options)
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize("amount_type", [pa.decimal128(30, 10), pa.string()])
+@pytest.mark.parametrize("use_dictionary", [True, False])
+def test_row_groups_with_any_thread_count(parquet, rows, amount_type, use_dictionary):
+    _, accounts, desks, _, amounts = zip(*rows[1:], strict=True)
+    columns = {
+        "nested": [{"a": 1, "b": 2}] * len(amounts),
+        "amount": pa.array([text or None for text in amounts]).cast(amount_type),
+        "account": accounts,
+        "desk": [desk or None for desk in desks],
+    }
+    path = parquet(columns, row_group_size=7_000, use_dictionary=use_dictionary)
+    wanted = expected(zip(desks, accounts, amounts, strict=True))
+    for threads in 1, 4:
+        assert totals(path, "--by", "desk,account", "--threads", threads) == wanted
+
+
+@pytest.mark.parametrize(
+    "key_type",
+    [pa.string(), pa.large_string(), pa.string_view(), pa.dictionary(pa.int8(), pa.string())],
+)
+def test_text_keys_are_read_as_in_csv(parquet, key_type):
+    keys = pa.array([" a", "a", "e\u0301", "\u00e9", "", None], key_type)
+    path = parquet({"key": keys, "amount": [1, 2, 4, 8, 16, 32]})
+    assert totals(path, "--by", "key") == [["a", "2", "3"], ["\u00e9", "2", "12"], ["", "2", "48"]]
+
+
+@pytest.mark.parametrize(
+    ("keys", "shown"),
+    [
+        (pa.array([10, None, -9], pa.int8()), ["-9", "10"]),
+        (pa.array([2**64 - 1, None, 2], pa.uint64()), ["2", str(2**64 - 1)]),
+        (pa.array([date(2024, 1, 31), None, date(1969, 2, 1)]), ["1969-02-01", "2024-01-31"]),
+        (pa.array([Decimal("10"), None, Decimal("1e-8")]), ["0.00000001", "10.00000000"]),
+    ],
+)
+def test_other_keys_sort_by_value(parquet, keys, shown):
+    path = parquet({"key": keys, "amount": [1, 2, 3]})
+    assert totals(path, "--by", "key") == [
+        [shown[0], "1", "3"],
+        [shown[1], "1", "1"],
+        ["", "1", "2"],
+    ]
+
+
+@pytest.mark.parametrize("as_integer", [True, False])
+@pytest.mark.parametrize(
+    "amount_type",
+    [pa.decimal32(9, 2), pa.decimal64(18, 3), pa.decimal128(12, 2), pa.decimal128(38, 0)],
+)
+def test_largest_amounts_of_each_type(parquet, amount_type, as_integer):
+    most = f"{'9' * amount_type.precision}e-{amount_type.scale}"
+    texts = [most] * 12 + ["-" + most]
+    amounts = pa.array(map(Decimal, texts), amount_type)
+    path = parquet({"amount": amounts}, store_decimal_as_integer=as_integer)
+    assert totals(path) == expected([text] for text in texts)
+
+
+def test_amount_may_be_a_key(parquet):
+    path = parquet({"amount": [2, 3, 2]})
+    assert totals(path, "--by", "amount") == [["2", "2", "4"], ["3", "1", "3"]]
+
+
+def test_no_rows(parquet):
+    path = parquet({"key": pa.array([], pa.string()), "amount": pa.array([], pa.int32())})
+    assert totals(path, "--by", "key") == []
+    assert totals(path) == [["0", "0"]]
+
+
+def test_errors_name_the_row(parquet):
+    columns = {"key": [b"a"] * 20 + [b"\xff"] * 10, "amount": ["1"] * 24 + ["x"] * 6}
+    path = parquet(columns, row_group_size=7)
+    assert 'row 25, column "amount": "x"' in refusal(path, "--threads", 4)
+    assert r'row 21, column "key": "\xff"' in refusal(path, "--by", "key", "--threads", 4)
+
+
+def test_columns_of_other_types_are_refused(parquet):
+    path = parquet({"amount": [1], "rate": [0.5], "tags": [["a"]]})
+    assert '"rate" has the type double' in refusal(path, amount="rate")
+    assert '"tags" has the type list' in refusal(path, "--by", "tags")
+    assert '"amount", "rate", "tags"' in refusal(path, "--by", "desk")
+
+
+def test_truncated_file(parquet):
+    path = parquet({"amount": list(range(1000))})
+    path.write_bytes(path.read_bytes()[:-100])
+    assert str(path) in refusal(path)

@@ -1,0 +1,1 @@
+target_sources(crossfoot-tests PRIVATE batches.cpp totals_test.cpp)
