@@ -57,7 +57,7 @@ class backend : public std::enable_shared_from_this<backend> {
   /// Adds the rows, or their absolute values, to the `sum_state` of their type.
   virtual void sum(column_view const& values, bool absolute, void* state) = 0;
 
-  /// Adds fewer than 2^31 rows to their groups.
+  /// Adds up to 2^30 rows to their groups.
   [[nodiscard]] virtual pass_report add_to_groups(group_pass const& pass) = 0;
 
   // Call a job for each index in [0, count), in any order. They wait only if the job can fail.

@@ -29,11 +29,15 @@ struct id_ref {
         width{static_cast<int>(ids.type().size())},
         limit{static_cast<std::uint32_t>(limit)} {}
 
-  /// The id as it is stored, or 2^31 or more if it is negative or that large.
+  /// An id in 32 bits: 2^31 or more if it is negative or that large.
+  template <class Unsigned>
+  [[nodiscard]] CROSSFOOT_INLINE static std::uint32_t narrow(Unsigned id) noexcept {
+    return static_cast<std::uint32_t>(lesser<std::uint64_t>(id, none));
+  }
+
   [[nodiscard]] CROSSFOOT_INLINE std::uint32_t stored(std::size_t row) const noexcept {
-    if (width == 4) return load_row<std::uint32_t>(data, row);
-    return static_cast<std::uint32_t>(
-        lesser(load_row<std::uint64_t>(data, row), std::uint64_t{none}));
+    return width == 4 ? load_row<std::uint32_t>(data, row)
+                      : narrow(load_row<std::uint64_t>(data, row));
   }
 
   /// The group of a row whose stored id is `id`, or `none` if that is out of range.

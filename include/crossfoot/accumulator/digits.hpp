@@ -31,10 +31,10 @@ struct digit_run {
   int first;
 };
 
-/// The words that a term can touch.
-template <class Word, class Term>
+/// The words that a term can touch, if its value has at most `Bits` bits.
+template <class Word, class Term, int Bits = Term::bits>
 inline constexpr int digits_touched =
-    divide_up<int>(Term::bits + (Term::floating ? 8 * sizeof(Word) - 1 : 0), 8 * sizeof(Word));
+    divide_up<int>(Bits + (Term::floating ? 8 * sizeof(Word) - 1 : 0), 8 * sizeof(Word));
 
 /// The lowest `Count` words of a term, shifted to a word boundary.
 template <class Word, int Count, class Term>
@@ -59,24 +59,37 @@ CROSSFOOT_INLINE constexpr digit_run<Word, Count> cut_term(Term const& x) noexce
   return run;
 }
 
-/// Adds `run` to the words at `word`, `word + stride`, ..., of which `room` exist, at least as
-/// many as the run has. Returns what carries out of the last: -1, 0 or 1.
-template <class Word, int Count, class Stride, class Add>
-CROSSFOOT_INLINE constexpr int add_digits(Word* word, Stride stride, int room,
-                                          Word const (&run)[Count], Add add) noexcept {
+/// Adds an unsigned digit of a run and the carry from the one below. Returns the next carry.
+template <class Word, class Add>
+CROSSFOOT_INLINE constexpr Word add_digit(Word* word, Word digit, Word carry, Add add) noexcept {
+  Word const addend = digit + carry;
+  Word const old = add(word, addend) ^ top_bit<Word>;
+  return (addend < carry) | (static_cast<Word>(old + addend) < addend);
+}
+
+/// What the word above a run is owed, given the run's top digit and its carry: -1, 0 or 1.
+template <class Word>
+CROSSFOOT_INLINE constexpr int owed_above(Word top_digit, Word carry) noexcept {
+  return static_cast<int>(carry) - static_cast<int>(top_digit >> (8 * sizeof(Word) - 1));
+}
+
+/// Adds -1 or 1. Returns it again if the word overflowed, else 0.
+template <class Word, class Add>
+CROSSFOOT_INLINE constexpr int add_owed(Word* word, int owed, Add add) noexcept {
+  Word const edge = owed > 0 ? top_bit<Word> - 1 : top_bit<Word>;
+  return add(word, static_cast<Word>(owed)) == edge ? owed : 0;
+}
+
+/// Adds `run` to the words at `word`, `word + stride`, ..., modulo their range. There are `room`
+/// of them, at least as many as the run has.
+template <class Word, int Count, class Add>
+CROSSFOOT_INLINE constexpr void add_digits(Word* word, std::size_t stride, int room,
+                                           Word const (&run)[Count], Add add) noexcept {
   Word carry = 0;
   CROSSFOOT_UNROLL
-  for (int i = 0; i < Count; ++i) {
-    Word const addend = run[i] + carry;
-    Word const old = add(word + i * stride, addend) ^ top_bit<Word>;
-    carry = (addend < carry) | (static_cast<Word>(old + addend) < addend);
-  }
-  int rest = static_cast<int>(carry) - static_cast<int>(run[Count - 1] >= top_bit<Word>);
-  for (int i = Count; rest != 0 && i < room; ++i) {
-    Word const old = add(word + i * stride, static_cast<Word>(rest));
-    if (old != (rest > 0 ? top_bit<Word> - 1 : top_bit<Word>)) rest = 0;
-  }
-  return rest;
+  for (int i = 0; i < Count; ++i) carry = add_digit(word + i * stride, run[i], carry, add);
+  int owed = owed_above(run[Count - 1], carry);
+  for (int i = Count; owed != 0 && i < room; ++i) owed = add_owed(word + i * stride, owed, add);
 }
 
 /// Adds signed `value` times 2^position to a sum of `count` words, modulo their range.
@@ -91,22 +104,6 @@ CROSSFOOT_INLINE constexpr void add_shifted(std::uint64_t* words, std::size_t st
   } else {
     add_digits(word, stride, count - run.first, run.digits, add);
   }
-}
-
-/// Calls `use` with the shortest run that holds `x`, out of a few sizes. Amounts are mostly far
-/// narrower than their type, and each word saved is an atomic saved.
-template <class Word, class Term, class Use>
-CROSSFOOT_INLINE constexpr void with_digits(Term const& x, Use use) noexcept {
-  constexpr int all = digits_touched<Word, Term>;
-  if constexpr (!Term::floating && all > 1) {
-    if (fits_signed<1>(x.value)) {
-      if constexpr (sizeof(Word) == 4) {
-        if (x.value[0] + top_bit<Word> <= ~Word{0}) return use(cut_term<Word, 1>(x));
-      }
-      return use(cut_term<Word, 8 / sizeof(Word)>(x));
-    }
-  }
-  use(cut_term<Word, all>(x));
 }
 
 /// Word `index` of `value` as signed digits. The top two bits of `value` are equal.

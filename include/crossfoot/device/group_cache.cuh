@@ -32,16 +32,78 @@ struct cache_layout {
     }
   }
 
-  /// This lane's cell for a group, or `no_index` if another group has its slot.
-  [[nodiscard]] __device__ __forceinline__ std::uint32_t cell(std::uint32_t group) const noexcept {
-    if (!tagged) return group * copies + (threadIdx.x & (copies - 1));
-    std::uint32_t const slot = __umulhi(group * 0x9e3779b1U, slots);
-    std::uint32_t* const tag = dynamic_shared<std::uint32_t>() + slot;
-    std::uint32_t owner = peek(tag);
-    if (owner == no_index) owner = atomicCAS(tag, no_index, group);
-    return owner == no_index || owner == group ? slot : no_index;
+  /// This lane's cell for each group, or `no_index` if there is no group or another has its slot.
+  template <int Items>
+  __device__ __forceinline__ void find_cells(std::uint32_t const (&groups)[Items],
+                                             std::uint32_t (&cells)[Items]) const noexcept {
+    if (!tagged) {
+#pragma unroll
+      for (int i = 0; i < Items; ++i) {
+        cells[i] =
+            groups[i] == no_index ? no_index : groups[i] * copies + (threadIdx.x & (copies - 1));
+      }
+      return;
+    }
+    std::uint32_t* const tags = dynamic_shared<std::uint32_t>();
+#pragma unroll
+    for (int i = 0; i < Items; ++i) {
+      std::uint32_t const slot = __umulhi(groups[i] * 0x9e3779b1U, slots);
+      std::uint32_t owner = peek(tags + slot);
+      if (owner == no_index) owner = atomicCAS(tags + slot, no_index, groups[i]);
+      cells[i] =
+          groups[i] != no_index && (owner == no_index || owner == groups[i]) ? slot : no_index;
+    }
   }
 };
+
+/// Adds the runs that are `chosen`, each to the words at `base + places[i] + word * stride`, of
+/// which there are `room`. Calls `spill(i, owed)` for a carry out of the last.
+///
+/// It goes word by word across the runs, so that their atomics are in flight together.
+template <class Word, int Count, int Items, class Index, class Spill>
+__device__ __forceinline__ void add_runs(Word* base, Index stride, int room,
+                                         std::uint32_t const* places,
+                                         digit_run<Word, Count> const (&runs)[Items],
+                                         bool const (&chosen)[Items], Spill spill) noexcept {
+  Word carries[Items] = {};
+#pragma unroll
+  for (int word = 0; word < Count; ++word) {
+#pragma unroll
+    for (int i = 0; i < Items; ++i) {
+      auto const add = [&](Word* to, Word addend) {
+        return chosen[i] ? atomic_add_word{}(to, addend) : 0;
+      };
+      carries[i] = add_digit(base + ((runs[i].first + word) * stride + places[i]),
+                             runs[i].digits[word], carries[i], add);
+    }
+  }
+  int owed[Items];
+  int any_owed = 0;
+#pragma unroll
+  for (int i = 0; i < Items; ++i) {
+    owed[i] = chosen[i] ? owed_above(runs[i].digits[Count - 1], carries[i]) : 0;
+    any_owed |= owed[i];
+  }
+#pragma unroll 1
+  for (int word = Count; any_owed != 0 && word < room; ++word) {
+    any_owed = 0;
+#pragma unroll
+    for (int i = 0; i < Items; ++i) {
+      if (owed[i] == 0 || runs[i].first + word >= room) continue;
+      owed[i] = add_owed(base + ((runs[i].first + word) * stride + places[i]), owed[i],
+                         atomic_add_word{});
+      any_owed |= owed[i];
+    }
+  }
+  int left = 0;
+#pragma unroll
+  for (int i = 0; i < Items; ++i) left |= owed[i];
+  if (left == 0) return;
+#pragma unroll
+  for (int i = 0; i < Items; ++i) {
+    if (owed[i] != 0) spill(i, owed[i]);
+  }
+}
 
 /// One measure: digits [first_digit, first_digit + digit_count) of it are cached.
 struct cached_table {
@@ -50,22 +112,66 @@ struct cached_table {
   int digit_count;
   std::uint32_t offset;  ///< Where its words begin in shared memory.
 
-  /// `x` is finite, and the table's window takes it.
-  template <class Term>
-  __device__ __forceinline__ void add(cache_layout const& layout, std::uint32_t group,
-                                      std::uint32_t cell, Term const& x) const noexcept {
-    bool cached = false;
-    if (cell != no_index) {
-      with_digits<std::uint32_t>(x, [&](auto const& run) {
-        int const digit = Term::floating ? run.first - first_digit : 0;
-        cached = digit >= 0 && digit + static_cast<int>(sizeof run.digits / 4) <= digit_count;
-        if (!cached) return;
-        int const carry = add_digits(words() + digit * layout.cells() + cell, layout.cells(),
-                                     digit_count - digit, run.digits, atomic_add_word{});
-        if (carry != 0) add_to_table(group, carry, digit_count);
-      });
+  /// Adds terms of at most `Bits` bits, which are zero where there is no group. They are finite,
+  /// and those that the table's window does not take are left out. Returns whether there were any.
+  template <int Bits, class Term, int Items>
+  __device__ __forceinline__ bool add(cache_layout const& layout, std::uint32_t const* groups,
+                                      std::uint32_t const* cells,
+                                      Term const (&terms)[Items]) const noexcept {
+    constexpr int short_digits = digits_touched<std::uint32_t, Term, Bits>;
+    digit_run<std::uint32_t, short_digits> short_runs[Items];
+    bool cached[Items];
+    bool all_cached = true;
+#pragma unroll
+    for (int i = 0; i < Items; ++i) {
+      short_runs[i] = cut_term<std::uint32_t, short_digits>(terms[i]);
+      if (Term::floating) short_runs[i].first -= first_digit;
+      cached[i] = cells[i] != no_index && short_runs[i].first >= 0 &&
+                  short_runs[i].first + short_digits <= digit_count;
+      all_cached &= cached[i];
     }
-    if (!cached) table.add(group, x, atomic_add_word{});
+    add_runs(words(), layout.cells(), digit_count, cells, short_runs, cached,
+             [&](int i, int owed) { add_to_table(groups[i], owed, digit_count); });
+    if (all_cached) return false;
+
+    constexpr int long_digits = digits_touched<std::uint64_t, Term, Bits>;
+    digit_run<std::uint64_t, long_digits> long_runs[Items];
+    bool direct[Items];
+    bool missed = false;
+#pragma unroll
+    for (int i = 0; i < Items; ++i) {
+      long_runs[i] = cut_term<std::uint64_t, long_digits>(terms[i]);
+      if (Term::floating) long_runs[i].first -= table.window.first;
+      bool const waiting = !cached[i] && !is_zero(terms[i].value);
+      direct[i] = waiting && table.window.takes(terms[i]);
+      missed |= waiting && !direct[i];
+    }
+    add_runs(table.words, table.stride, table.window.count, groups, long_runs, direct,
+             [](int, int) {});
+    return missed;
+  }
+
+  /// Adds fixed-point terms in as few digits as the whole warp, which must call, allows. Amounts
+  /// are mostly far narrower than their type, and each digit saved is an atomic saved.
+  template <class Term, int Items>
+  __device__ __forceinline__ void add_narrowed(cache_layout const& layout,
+                                               std::uint32_t const* groups,
+                                               std::uint32_t const* cells,
+                                               Term const (&terms)[Items]) const noexcept {
+    std::uint32_t past_32 = 0;
+    bool within_64 = true;
+#pragma unroll
+    for (Term const& term : terms) {
+      past_32 |= static_cast<std::uint32_t>((term.value[0] + (1U << 31)) >> 32);
+      within_64 &= fits_signed<1>(term.value);
+    }
+    if (!__all_sync(all_lanes, within_64)) {
+      add<Term::bits>(layout, groups, cells, terms);
+    } else if (__any_sync(all_lanes, past_32 != 0)) {
+      add<64>(layout, groups, cells, terms);
+    } else {
+      add<32>(layout, groups, cells, terms);
+    }
   }
 
   /// Counts a row, of which a launch has fewer than 2^31.

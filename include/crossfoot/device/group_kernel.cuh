@@ -22,53 +22,51 @@ struct group_tile {
   [[nodiscard]] __device__ __forceinline__ std::size_t row(int item) const noexcept {
     return std::size_t{first_row} + item * warp_lanes;
   }
+
+  /// Whether an item lies within the `rows_left` rows that start at the thread's first.
+  [[nodiscard]] __device__ __forceinline__ static bool exists(int item, int rows_left) noexcept {
+    return item * static_cast<int>(warp_lanes) < rows_left;
+  }
 };
 
 /// Rows [0, rows), of which only those of groups [first_group, first_group + groups) are added.
 struct group_range {
-  std::uint32_t rows;  ///< Below 2^31.
+  std::uint32_t rows;  ///< At most 2^30.
   std::uint32_t first_group;
   std::uint32_t groups;
 };
 
-/// Any one-dimensional launch of whole warps works. `Rows` has:
-/// - `load_id(row)` and `group(row, id, flags)`, apart so that ids load a tile ahead;
-/// - `add(layout, tile, flags)`, which adds the tile to each of its `cached_table`s;
-/// - `flush(layout)`, which flushes them.
+/// Any one-dimensional launch of whole warps works. A whole warp calls these members of `Rows`:
+/// - `load_ids(first_row, rows_left, ids)` starts the loads of a tile's ids, a tile ahead;
+/// - `find_groups(tile, rows_left, ids, flags)` sets `tile.groups` from them;
+/// - `add(layout, tile, flags)` adds the tile to each of its `cached_table`s;
+/// - `flush(layout)` flushes those.
 ///
-/// The flags that it sets are or-ed into `*report`.
+/// The flags that they set are or-ed into `*report`.
 template <class Rows>
 __global__ void __launch_bounds__(group_threads)
     group_kernel(__grid_constant__ Rows const rows, cache_layout layout, group_range range,
                  std::uint64_t* report) {
-  constexpr int items = group_tile::items;
-  std::uint32_t const step = gridDim.x * blockDim.x * items;
-  std::uint32_t ids[items];
-  auto const load_ids = [&](std::uint32_t first) {
-#pragma unroll
-    for (int i = 0; i < items; ++i) {
-      if (first + i * warp_lanes < range.rows)
-        ids[i] = rows.load_id(std::size_t{first} + i * warp_lanes);
-    }
-  };
-
-  group_tile tile;
-  tile.first_row = (blockIdx.x * blockDim.x + warp_index() * warp_lanes) * items + lane_index();
-  load_ids(tile.first_row);
+  std::uint32_t const step = gridDim.x * blockDim.x * group_tile::items;
+  std::uint32_t warp_row =
+      (blockIdx.x * blockDim.x + warp_index() * warp_lanes) * group_tile::items;
+  auto const rows_left = [&](std::uint32_t from) { return static_cast<int>(range.rows - from); };
+  std::uint32_t ids[group_tile::items];
+  rows.load_ids(warp_row + lane_index(), rows_left(warp_row + lane_index()), ids);
   layout.clear();
   __syncthreads();
 
   std::uint32_t flags = 0;
-  for (; tile.first_row < range.rows; tile.first_row += step) {
+  for (; warp_row < range.rows; warp_row += step) {
+    group_tile tile;
+    tile.first_row = warp_row + lane_index();
+    rows.find_groups(tile, rows_left(tile.first_row), ids, flags);
 #pragma unroll
-    for (int i = 0; i < items; ++i) {
-      bool const exists = tile.first_row + i * warp_lanes < range.rows;
-      std::uint32_t const group = exists ? rows.group(tile.row(i), ids[i], flags) : no_index;
-      bool const wanted = group - range.first_group < range.groups;
-      tile.groups[i] = wanted ? group : no_index;
-      tile.cells[i] = wanted ? layout.cell(group) : no_index;
+    for (std::uint32_t& group : tile.groups) {
+      if (group - range.first_group >= range.groups) group = no_index;
     }
-    load_ids(tile.first_row + step);
+    rows.load_ids(tile.first_row + step, rows_left(tile.first_row + step), ids);
+    layout.find_cells(tile.groups, tile.cells);
     rows.add(layout, tile, flags);
   }
 

@@ -138,7 +138,10 @@ class sum_partial<Float, Absolute> {
       low[blockDim.x] = high + (static_cast<std::int64_t>(value) >> (digit_bits - shift));
     } else {
       int const size = static_cast<int>(parts.significand);
-      low[0] += std::int64_t{negate ? -size : size} * (1 << shift);
+      // Left to itself, nvcc widens both factors first.
+      asm("mad.wide.s32 %0, %1, %2, %0;"
+          : "+l"(*low)
+          : "r"(size), "r"((negate ? -1 : 1) * (1 << shift)));
     }
   }
 

@@ -11,7 +11,8 @@ namespace crossfoot::detail {
 template <class T>
 concept binary_float = std::is_same_v<T, float> || std::is_same_v<T, double>;
 
-/// What a value is, if not a finite number. The invalid fixed-point value is `undefined`, as NaN is.
+/// What a value is, if not a finite number. The invalid fixed-point value is `undefined`, as NaN
+/// is.
 enum class special : std::uint8_t { none, undefined, plus_infinity, minus_infinity };
 
 template <binary_float Float>
@@ -51,12 +52,13 @@ CROSSFOOT_INLINE constexpr float_parts split_float(Float x) noexcept {
   using traits = ieee<Float>;
   auto const bits = to_bits(x);
   bool const negative = (bits & traits::sign_bit) != 0;
-  int const field = static_cast<int>(bits >> traits::fraction_bits) & traits::special_field;
-  auto const fraction = bits & (traits::hidden_bit - 1);
+  auto const size = bits & ~traits::sign_bit;
+  int const position = greater(static_cast<int>(size >> traits::fraction_bits), 1) - 1;
   special const infinite = negative ? special::minus_infinity : special::plus_infinity;
-  special const not_finite = fraction != 0 ? special::undefined : infinite;
-  return {fraction | (field != 0 ? traits::hidden_bit : 0), greater(field, 1) - 1, negative,
-          field == traits::special_field ? not_finite : special::none};
+  special const not_finite = size > traits::infinity ? special::undefined : infinite;
+  // What this leaves of the exponent field is the hidden bit.
+  return {size - (static_cast<typename traits::bits>(position) << traits::fraction_bits), position,
+          negative, position > traits::max_position ? not_finite : special::none};
 }
 
 /// `kind` is not `none`.
@@ -104,7 +106,8 @@ CROSSFOOT_INLINE constexpr Float round_to_float(truncated<N> const& x, int expon
   wide<N> aligned = x.whole << (64 * N - width);
   std::uint64_t const top = aligned[N - 1];
   aligned[N - 1] = 0;
-  return round_top_bits<Float>(top, x.inexact || !is_zero(aligned), exponent + width - 64, negative);
+  return round_top_bits<Float>(top, x.inexact || !is_zero(aligned), exponent + width - 64,
+                               negative);
 }
 
 }  // namespace crossfoot::detail
