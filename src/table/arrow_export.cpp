@@ -26,7 +26,7 @@ struct node {
 };
 
 template <class Struct>
-node<Struct>& attach_node(Struct& to, export_column column,
+node<Struct>& attach_node(Struct& to, export_column&& column,
                           std::vector<table::owned<Struct>> children) {
   auto made = std::make_unique<node<Struct>>();
   made->column = std::move(column);
