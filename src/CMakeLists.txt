@@ -1,7 +1,10 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(crossfoot STATIC
+  algorithm/allocate.cpp
   algorithm/columns.cpp
+  algorithm/elementwise.cpp
+  algorithm/parse.cpp
   algorithm/group_by.cpp
   algorithm/group_table.cpp
   algorithm/measure_table.cpp
@@ -20,6 +23,7 @@ target_link_libraries(crossfoot PRIVATE OpenMP::OpenMP_CXX)
 
 if(CROSSFOOT_HAS_CUDA)
   target_sources(crossfoot PRIVATE
+    gpu/element_jobs.cu
     gpu/gpu_backend.cpp
     gpu/group_jobs.cu
     gpu/groups.cu

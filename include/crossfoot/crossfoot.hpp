@@ -2,6 +2,7 @@
 #pragma once
 
 #include <crossfoot/accumulator/accumulator.hpp>
+#include <crossfoot/algorithm/elementwise.hpp>
 #include <crossfoot/algorithm/group_by.hpp>
 #include <crossfoot/algorithm/sum.hpp>
-#include <crossfoot/number/operators.hpp>
+#include <crossfoot/number.hpp>

@@ -5,6 +5,7 @@
 #include <crossfoot/algorithm/executor.hpp>
 #include <crossfoot/device/launch_limits.hpp>
 
+#include "algorithm/element_jobs.hpp"
 #include "algorithm/group_jobs.hpp"
 #include "algorithm/group_pass.hpp"
 #include "algorithm/row_jobs.hpp"
@@ -62,6 +63,7 @@ class backend : public std::enable_shared_from_this<backend> {
 
   // Call a job for each index in [0, count), in any order. They wait only if the job can fail.
   virtual std::optional<job_failure> run(row_job const& job, std::size_t count) = 0;
+  virtual std::optional<job_failure> run(element_job const& job, std::size_t count) = 0;
   virtual std::optional<job_failure> run(group_job const& job, std::size_t count) = 0;
 
   [[nodiscard]] buffer allocate_filled(std::size_t bytes, std::uint8_t byte = 0) {

@@ -65,6 +65,7 @@ struct input_ref {
 struct output_ref {
   void* data = nullptr;
   std::uint32_t* validity = nullptr;  ///< All ones until a row is set to null.
+  std::size_t first = 0;              ///< The bit of `validity` for the row at `data`.
   wide<4> limit{};                    ///< The largest coefficient.
   int width = 0;
   bool floating = false;
@@ -83,6 +84,14 @@ struct output_ref {
                               : wide<4>{1} << (8 * width - 1);
     bool const by_digits = is_fixed_point(of) && width <= 16;
     limit = by_digits ? resize<4>(format_of(of).limit()) : power - wide<4>{1};
+  }
+
+  /// The same column from a later row on.
+  [[nodiscard]] output_ref from(std::size_t row) const noexcept {
+    output_ref rest = *this;
+    rest.data = static_cast<char*>(data) + row * width;
+    rest.first += row;
+    return rest;
   }
 
   /// The largest magnitude of a value of this sign.
@@ -130,14 +139,21 @@ struct output_ref {
     return errc::none;
   }
 
-  CROSSFOOT_INLINE void store_null(std::size_t row) const noexcept {
+  CROSSFOOT_INLINE errc store(std::size_t row, outcome const& result) const noexcept {
+    store(row, to_wide(result.coefficient));
+    return result.failure;
+  }
+
+  CROSSFOOT_INLINE errc store_null(std::size_t row) const noexcept {
     store(row, wide<1>{});
+    row += first;
     std::uint32_t const others = ~(1U << row % 32);
 #ifdef __CUDA_ARCH__
     atomicAnd(validity + row / 32, others);
 #else
     __atomic_fetch_and(validity + row / 32, others, __ATOMIC_RELAXED);
 #endif
+    return errc::none;
   }
 
   /// `T` has the column's width.

@@ -52,16 +52,29 @@ column column::copy_to(executor const& on) const {
   return copy;
 }
 
-scalar column::at(std::size_t row) const {
-  column_view const one = view_.slice(row, 1);
-  std::uint8_t bits = 0xff;
-  if (validity_) backend_->copy_out(&bits, view_.validity() + row / 8, 1);
-  detail::wide<4> value{};
-  backend_->copy_out(&value, detail::first_row(one), type().size());
-  return {type(), (bits >> row % 8 & 1) != 0 ? &value : nullptr};
-}
+scalar column::at(std::size_t row) const { return detail::fetch_row(*backend_, view_, row); }
 
 namespace detail {
+
+scalar fetch_row(backend& on, column_view const& view, std::size_t row) {
+  column_view const one = view.slice(row, 1);
+  std::uint8_t bits = 0xff;
+  if (one.validity() != nullptr) on.copy_out(&bits, one.validity() + one.offset() / 8, 1);
+  wide<4> value{};
+  on.copy_out(&value, first_row(one), one.type().size());
+  return {one.type(), (bits >> one.offset() % 8 & 1) != 0 ? &value : nullptr};
+}
+
+std::string describe_row(backend& on, column_view const& view, std::size_t row) {
+  scalar const value = fetch_row(on, view, row);
+  if (!is_fixed_point(view.type()) || value.is_null()) return to_string(value);
+  return print(load_row<wide<4>>(value.data(), 0), format_of(view.type()));
+}
+
+void require_offsets(std::string_view operation, column_view const& offsets) {
+  if (offsets.size() != 0 && is_integer(offsets.type()) && !is_unsigned(offsets.type())) return;
+  throw_bad_argument(operation, "offsets are int32 or int64, and there is at least one");
+}
 
 void copy_between(backend& target, void* to, backend& source, void const* from, std::size_t bytes) {
   if (&target == &source || source.is_host()) return target.copy_in(to, from, bytes);

@@ -32,6 +32,19 @@ struct resident_column {
 
 [[nodiscard]] bool is_resident(backend const& on, column_view const& view);
 
+[[nodiscard]] inline column_view without_nulls(column_view const& view) {
+  return {view.data(), view.size(), view.type(), nullptr, view.offset()};
+}
+
+/// One row of a column in the memory of `on` or of the host.
+[[nodiscard]] scalar fetch_row(backend& on, column_view const& view, std::size_t row);
+
+/// The same as text for a message, even if it is invalid.
+[[nodiscard]] std::string describe_row(backend& on, column_view const& view, std::size_t row);
+
+/// Throws unless `offsets` has at least one int32 or int64.
+void require_offsets(std::string_view operation, column_view const& offsets);
+
 /// Throws unless all columns have `rows` rows.
 void require_rows(std::string_view operation, std::span<column_view const> columns,
                   std::size_t rows);

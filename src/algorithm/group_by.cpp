@@ -51,7 +51,7 @@ grouped group_by(executor const& on, dense_ids const& keys,
                              detail::find_null const job{detail::input_ref{batch.front()}.validity};
                              has_null = has_null || backend.run(job, batch.front().size());
                            });
-    if (!has_null) ids = {ids.data(), ids.size(), ids.type(), nullptr, ids.offset()};
+    if (!has_null) ids = detail::without_nulls(ids);
   }
 
   detail::group_table table{on, "group_by", types, requests};

@@ -41,8 +41,8 @@ struct write_indices {
   std::size_t first_null;
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t row) const noexcept {
-    if (row < first_null) return out.store(row, wide<1>{row});
-    out.store_null(row);
+    out.store(row, wide<1>{row});
+    if (row >= first_null) out.store_null(row);
   }
 };
 

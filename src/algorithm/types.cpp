@@ -1,7 +1,5 @@
 #include "algorithm/types.hpp"
 
-#include <crossfoot/algorithm/scalar.hpp>
-
 namespace crossfoot {
 
 void type::throw_bad_scale(int scale, int most) {
@@ -11,7 +9,9 @@ void type::throw_bad_scale(int scale, int most) {
 
 std::string to_string(type of) {
   if (detail::is_fixed_point(of)) return detail::describe(detail::format_of(of));
-  char const* const family = detail::is_float(of) ? "float" : detail::is_unsigned(of) ? "uint" : "int";
+  char const* const family = detail::is_float(of)      ? "float"
+                             : detail::is_unsigned(of) ? "uint"
+                                                       : "int";
   return family + std::to_string(8 * of.size());
 }
 
@@ -23,7 +23,8 @@ void throw_bad_argument(std::string_view operation, std::string const& cause) {
 
 void require_type(char const* operation, type actual, type asked) {
   if (actual == asked) return;
-  throw_bad_argument(operation, "the values are " + to_string(actual) + ", not " + to_string(asked));
+  throw_bad_argument(operation,
+                     "the values are " + to_string(actual) + ", not " + to_string(asked));
 }
 
 void require_summable(std::string_view operation, type of) {
@@ -33,6 +34,28 @@ void require_summable(std::string_view operation, type of) {
   if (of.id() == type_id::decimal256) {
     throw_bad_argument(operation, to_string(of) + " is for results; inputs have up to 38 digits");
   }
+}
+
+void require_exact(std::string_view operation, type of) {
+  require_summable(operation, of);
+  if (is_float(of)) {
+    throw_bad_argument(
+        operation, "it takes no " + to_string(of) + "; convert with from_double or from_shortest");
+  }
+}
+
+void require_fixed_result(std::string_view operation, type of) {
+  if (is_fixed_point(of) && of.size() <= 16) return;
+  throw_bad_argument(operation,
+                     "the result is a fixed-point type of up to 128 bits, not " + to_string(of));
+}
+
+int128 coefficient_of(std::string_view operation, scalar const& value) {
+  int128 coefficient = 0;
+  std::memcpy(&coefficient, value.data(), sizeof coefficient);  // A scalar extends its sign.
+  if (!value.is_null() && range_of<int128>(value.type()).holds(coefficient)) return coefficient;
+  throw error{errc::invalid_value,
+              std::string{operation} + ": the single value is null or invalid"};
 }
 
 type total_type(std::string_view operation, type input, std::optional<type> asked) {

@@ -1,7 +1,7 @@
 // What the algorithms ask of a run-time type, and the one switch that turns it into a template.
 #pragma once
 
-#include <crossfoot/algorithm/type.hpp>
+#include <crossfoot/algorithm/scalar.hpp>
 
 #include <string_view>
 
@@ -43,6 +43,15 @@ constexpr valid_range<Storage> range_of(type of) noexcept {
 
 /// Throws unless columns of this type can be totalled.
 void require_summable(std::string_view operation, type of);
+
+/// Throws unless this is a summable type other than a float.
+void require_exact(std::string_view operation, type of);
+
+/// Throws unless this is a fixed-point type of up to 128 bits.
+void require_fixed_result(std::string_view operation, type of);
+
+/// Throws if `value`, whose type is exact, is null or invalid.
+int128 coefficient_of(std::string_view operation, scalar const& value);
 
 /// The type of a sum of `input`: `asked`, if that can hold it without a change of scale.
 type total_type(std::string_view operation, type input, std::optional<type> asked);

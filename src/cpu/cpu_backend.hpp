@@ -35,6 +35,7 @@ class cpu_backend final : public backend {
   void sum(column_view const& values, bool absolute, void* state) override;
   pass_report add_to_groups(group_pass const& pass) override;
   std::optional<job_failure> run(row_job const& job, std::size_t count) override;
+  std::optional<job_failure> run(element_job const& job, std::size_t count) override;
   std::optional<job_failure> run(group_job const& job, std::size_t count) override;
 
   /// How many parts `rows` rows are worth, if a thread pays for itself after `grain` of them.
@@ -47,7 +48,7 @@ class cpu_backend final : public backend {
   template <class Work>
   void parallel(int parts, Work const& work) const {
     if (parts == 1) return work(0);
-#pragma omp parallel for num_threads(std::min(parts, threads_)) schedule(static, 1)
+#pragma omp parallel for num_threads(std::min(parts, threads_)) schedule(dynamic)
     for (int part = 0; part < parts; ++part) work(part);
   }
 

@@ -39,6 +39,10 @@ std::optional<job_failure> cpu_backend::run(row_job const& job, std::size_t coun
   return std::visit([&](auto const& one) { return run_job(*this, one, count); }, job);
 }
 
+std::optional<job_failure> cpu_backend::run(element_job const& job, std::size_t count) {
+  return std::visit([&](auto const& one) { return run_job(*this, one, count); }, job);
+}
+
 std::optional<job_failure> cpu_backend::run(group_job const& job, std::size_t count) {
   return std::visit([&](auto const& one) { return run_job(*this, one, count); }, job);
 }

@@ -42,6 +42,7 @@ class gpu_backend final : public backend {
   void sum(column_view const& values, bool absolute, void* state) override;
   pass_report add_to_groups(group_pass const& pass) override;
   std::optional<job_failure> run(row_job const& job, std::size_t count) override;
+  std::optional<job_failure> run(element_job const& job, std::size_t count) override;
   std::optional<job_failure> run(group_job const& job, std::size_t count) override;
 
   [[nodiscard]] launcher const& device() const noexcept { return device_; }

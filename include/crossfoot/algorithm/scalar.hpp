@@ -16,6 +16,10 @@ class scalar {
   /// Copies one value from host memory. With no `value`, the scalar is null.
   scalar(crossfoot::type type, void const* value) noexcept;
 
+  template <class T>
+  requires detail::summable<T> scalar(T value)
+  noexcept : scalar{crossfoot::type::of<T>(), &value} {}
+
   [[nodiscard]] crossfoot::type type() const noexcept { return type_; }
   [[nodiscard]] bool is_null() const noexcept { return null_; }
 
@@ -28,6 +32,9 @@ class scalar {
     std::memcpy(static_cast<void*>(&value), bits_.limb, sizeof value);
     return value;
   }
+
+  /// The bytes of the value, which are zero if it is null.
+  [[nodiscard]] void const* data() const noexcept { return bits_.limb; }
 
   /// The same type and the same bits.
   friend bool operator==(scalar const&, scalar const&) noexcept = default;

@@ -1,4 +1,4 @@
-// Word-wise division of unsigned wide integers by one or two limbs.
+// Word-wise division of unsigned wide integers.
 //
 // A GPU has no integer divider, so each quotient limb comes from a product with a reciprocal, by
 // the method of Moeller and Granlund ("Improved division by invariant integers", 2011).
@@ -63,27 +63,33 @@ CROSSFOOT_INLINE constexpr std::uint64_t divide_in_place(wide<N>& x, divisor con
   return rest >> by.shift;
 }
 
-/// Sets `x` to the quotient and returns the remainder. `by` is not zero.
-template <int N>
-CROSSFOOT_HOST_DEVICE constexpr wide<2> divide_in_place(wide<N>& x, wide<2> by) noexcept {
-  if (by[1] == 0) return {divide_in_place(x, make_divisor(by[0])), 0};
-  int const shift = leading_zeros(by[1]);
-  by = by << shift;
-  divisor const top = make_divisor(by[1]);
-  wide<2> rest{funnel_left(0, x[N - 1], shift), 0};
-  CROSSFOOT_UNROLL
-  for (int i = N - 1; i >= 0; --i) {
-    wide<3> part{funnel_left(x[i], i > 0 ? x[i - 1] : 0, shift), rest[0], rest[1]};
-    // The estimate from the top limb alone is at most 2 too large (Knuth 4.3.1, theorem B).
-    x[i] = rest[1] == by[1] ? ~std::uint64_t{0} : divide_step(rest[1], rest[0], top);
-    wide<3> taken = by * wide<1>{x[i]};
-    while (part < taken) {
-      taken = taken - resize<3>(by);
-      --x[i];
+/// The same for a divisor of any size but zero.
+template <int N, int M>
+CROSSFOOT_HOST_DEVICE constexpr wide<M> divide_in_place(wide<N>& x, wide<M> by) noexcept {
+  if constexpr (M == 1) {
+    return {divide_in_place(x, make_divisor(by[0]))};
+  } else {
+    if (by[M - 1] == 0) return resize<M>(divide_in_place(x, resize<M - 1>(by)));
+    int const shift = leading_zeros(by[M - 1]);
+    by = by << shift;
+    divisor const top = make_divisor(by[M - 1]);
+    wide<M> rest{funnel_left(0, x[N - 1], shift)};
+    CROSSFOOT_UNROLL
+    for (int i = N - 1; i >= 0; --i) {
+      wide<M + 1> part = resize<M + 1>(rest) << 64;
+      part[0] = funnel_left(x[i], i > 0 ? x[i - 1] : 0, shift);
+      // The estimate from the top limb alone is at most 2 too large (Knuth 4.3.1, theorem B).
+      x[i] =
+          rest[M - 1] == by[M - 1] ? ~std::uint64_t{0} : divide_step(rest[M - 1], rest[M - 2], top);
+      wide<M + 1> taken = by * wide<1>{x[i]};
+      while (part < taken) {
+        taken = taken - resize<M + 1>(by);
+        --x[i];
+      }
+      rest = resize<M>(part - taken);
     }
-    rest = resize<2>(part - taken);
+    return rest >> shift;
   }
-  return rest >> shift;
 }
 
 }  // namespace crossfoot::detail

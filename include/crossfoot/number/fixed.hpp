@@ -1,10 +1,11 @@
 // The fixed-point type: construction, validity and text.
 #pragma once
 
-#include <crossfoot/number/ieee.hpp>
+#include <crossfoot/number/conversion.hpp>
 #include <crossfoot/number/parse.hpp>
 #include <crossfoot/number/print.hpp>
 
+#include <concepts>
 #include <string_view>
 
 namespace crossfoot {
@@ -14,10 +15,21 @@ template <class T>
 concept integer = (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8) ||
                   std::is_same_v<T, int128>;
 
-[[noreturn]] inline void throw_parse_error(std::string_view text, errc failure, format const& to) {
+// A compiler prints these names when it refuses a deleted function.
+struct use_parse_from_double_or_from_shortest_to_convert_a_float {};
+struct use_divide_with_a_scale_and_a_rounding {};
+
+/// The start of `text` in quotes, for a message. Control characters become spaces.
+inline std::string quote_start(std::string_view text) {
   constexpr std::size_t shown = 80;
-  throw error{failure, "parse: \"" + std::string{text.substr(0, shown)} +
-                           (text.size() > shown ? "...\" " : "\" ") + explain(failure, to)};
+  std::string result = "\"";
+  for (char const c : text.substr(0, shown))
+    result += static_cast<unsigned char>(c) < ' ' || c == 0x7f ? ' ' : c;
+  return result + (text.size() > shown ? "...\"" : "\"");
+}
+
+[[noreturn]] inline void throw_parse_error(std::string_view text, errc failure, format const& to) {
+  throw error{failure, "parse: " + quote_start(text) + " " + explain(failure, to)};
 }
 
 }  // namespace detail
@@ -51,6 +63,24 @@ class fixed {
     *this = fits ? from_coefficient(value) : invalid();
   }
 
+  /// From another width, or from a smaller scale. Implicit if every value fits; otherwise a value
+  /// that does not fit becomes invalid.
+  template <class Other, int OtherScale>
+  CROSSFOOT_HOST_DEVICE explicit(
+      OtherScale > Scale ||
+      detail::digits_of(Radix, sizeof(Other)) - OtherScale >
+          digits - Scale) constexpr fixed(fixed<Other, Radix, OtherScale> other) noexcept {
+    static_assert(OtherScale <= Scale,
+                  "crossfoot: this conversion drops digits; use rescale with a rounding");
+    detail::format const from{Radix, OtherScale, other.digits};
+    *this = other.valid() ? of(detail::convert(other.coefficient(), from, {Radix, Scale, digits},
+                                               rounding::exact))
+                          : invalid();
+  }
+
+  template <std::floating_point Float>
+  fixed(Float, detail::use_parse_from_double_or_from_shortest_to_convert_a_float = {}) = delete;
+
   /// Invalid if `coefficient` has more digits than the type.
   template <detail::integer Integer>
   [[nodiscard]] CROSSFOOT_INLINE static constexpr fixed from_coefficient(
@@ -75,6 +105,21 @@ class fixed {
     return from_coefficient(result.coefficient);
   }
 
+  /// Rounds the binary value of a `double` or `float`: 2.675 is a little less than it looks.
+  /// Invalid for NaN and infinities.
+  template <detail::binary_float Float>
+  [[nodiscard]] CROSSFOOT_INLINE static constexpr fixed from_double(Float value,
+                                                                    rounding mode) noexcept {
+    return of(detail::from_float(value, {Radix, Scale, digits}, mode));
+  }
+
+  /// Rounds the digits that `std::to_chars` prints for a `double` or `float`: 2.675 is 2.675.
+  template <detail::binary_float Float>
+  [[nodiscard]] CROSSFOOT_INLINE static constexpr fixed from_shortest(Float value,
+                                                                      rounding mode) noexcept {
+    return of(detail::from_shortest(value, {Radix, Scale, digits}, mode));
+  }
+
   [[nodiscard]] CROSSFOOT_INLINE constexpr Coefficient coefficient() const noexcept {
     return coefficient_;
   }
@@ -92,6 +137,10 @@ class fixed {
   CROSSFOOT_INLINE static constexpr bool holds(int128 coefficient) noexcept {
     constexpr auto bias = static_cast<detail::uint128>(limit);
     return static_cast<detail::uint128>(coefficient) + bias <= 2 * bias;
+  }
+
+  CROSSFOOT_INLINE static constexpr fixed of(detail::outcome const& result) noexcept {
+    return result.failure == errc::none ? from_coefficient(result.coefficient) : invalid();
   }
 
   Coefficient coefficient_ = 0;

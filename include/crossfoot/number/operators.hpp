@@ -1,6 +1,7 @@
 // The operators of the fixed-point type. None rounds, and they mix scales and widths freely.
 #pragma once
 
+#include <crossfoot/number/arithmetic.hpp>
 #include <crossfoot/number/fixed.hpp>
 
 #include <compare>
@@ -47,6 +48,9 @@ CROSSFOOT_INLINE constexpr sum_t<A, B> checked_sum(A a, B b) noexcept {
   return good ? sum_t<A, B>::from_coefficient(to_int128(sum)) : sum_t<A, B>::invalid();
 }
 
+template <class A, class B>
+concept fixed_and_float = fixed_point<A> && std::floating_point<B>;
+
 /// -1, 0 or 1.
 template <class A, class B>
 CROSSFOOT_INLINE constexpr int compare(A a, B b) noexcept {
@@ -67,6 +71,53 @@ template <detail::fixed_point A, detail::fixed_point B>
 [[nodiscard]] CROSSFOOT_INLINE constexpr auto operator-(A a, B b) noexcept {
   return detail::checked_sum<true>(a, b);
 }
+
+/// Exact, in 128 bits at the sum of the scales. Invalid if that does not fit.
+template <detail::fixed_point A, detail::fixed_point B>
+[[nodiscard]] CROSSFOOT_INLINE constexpr auto operator*(A a, B b) noexcept {
+  using result = detail::result_t<A::scale + B::scale, A, B>;
+  auto const left = detail::to_wide(a.coefficient());
+  auto const right = detail::to_wide(b.coefficient());
+  // Any int64 is a valid 128-bit coefficient, and so is the product of two.
+  if (sizeof a == 16 && sizeof b == 16 && detail::fits_signed<1>(left) &&
+      detail::fits_signed<1>(right)) {
+    return result::from_coefficient(int128{static_cast<std::int64_t>(left[0])} *
+                                    static_cast<std::int64_t>(right[0]));
+  }
+  auto const size = magnitude(left) * magnitude(right);
+  if (!a.valid() || !b.valid() || !is_filled(size, 2) || to_int128(size) < 0)
+    return result::invalid();
+  return result::from_coefficient(is_negative(left) != is_negative(right) ? -to_int128(size)
+                                                                          : to_int128(size));
+}
+
+/// An amount times a count.
+template <detail::fixed_point A, detail::integer Count>
+[[nodiscard]] CROSSFOOT_INLINE constexpr auto operator*(A a, Count count) noexcept {
+  return a * detail::result_t<0, A>::from_coefficient(count);
+}
+
+template <detail::integer Count, detail::fixed_point A>
+[[nodiscard]] CROSSFOOT_INLINE constexpr auto operator*(Count count, A a) noexcept {
+  return a * count;
+}
+
+template <detail::fixed_point A, class B, class = detail::use_divide_with_a_scale_and_a_rounding>
+void operator/(A, B) = delete;
+
+#define CROSSFOOT_REFUSE_FLOATS(op)                                                    \
+  template <class A, class B,                                                          \
+            class = detail::use_parse_from_double_or_from_shortest_to_convert_a_float> \
+  requires detail::fixed_and_float<A, B> || detail::fixed_and_float<B, A>              \
+  bool operator op(A, B) = delete
+CROSSFOOT_REFUSE_FLOATS(+);
+CROSSFOOT_REFUSE_FLOATS(-);
+CROSSFOOT_REFUSE_FLOATS(*);
+CROSSFOOT_REFUSE_FLOATS(+=);
+CROSSFOOT_REFUSE_FLOATS(-=);
+CROSSFOOT_REFUSE_FLOATS(==);
+CROSSFOOT_REFUSE_FLOATS(<=>);
+#undef CROSSFOOT_REFUSE_FLOATS
 
 template <detail::fixed_point T>
 [[nodiscard]] CROSSFOOT_INLINE constexpr T operator-(T a) noexcept {

@@ -67,6 +67,7 @@ struct truncated {
   }
 
   CROSSFOOT_INLINE constexpr void divide(wide<2> const& by) noexcept {
+    if (by[1] == 0) return divide(make_divisor(by[0]));
     inexact |= !is_zero(divide_in_place(whole, by));
   }
 };
