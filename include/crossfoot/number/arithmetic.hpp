@@ -54,10 +54,23 @@ CROSSFOOT_INLINE constexpr outcome divide(int128 a, int128 b, int exponent, form
                                           rounding mode) noexcept {
   wide<2> const top = twice(magnitude(a));
   wide<2> const bottom = magnitude(b);
+#ifndef __CUDA_ARCH__
+  // For a divisor that is used once, a CPU's divider is quicker than finding a reciprocal.
+  truncated<2> halves{top};
+  halves.scale_up(to.radix, exponent);
+  if (halves.overflowed || b == 0) return multiply_divide(a, 1, b, exponent, to, mode);
+  auto const dividend = static_cast<uint128>(to_int128(halves.whole));
+  auto const by = static_cast<uint128>(to_int128(bottom));
+  uint128 const quotient = dividend / by;
+  halves = {to_wide(static_cast<int128>(quotient)), quotient * by != dividend};
+  halves.scale_down(to.radix, -exponent);
+  return round_halves(halves, (a < 0) != (b < 0), mode, to.limit());
+#else
   if ((top[1] | bottom[1]) != 0 || b == 0 || exponent > limb_digits) {
     return multiply_divide(a, 1, b, exponent, to, mode);
   }
   return round_quotient(truncated<2>{top}, {bottom[0], 0}, (a < 0) != (b < 0), exponent, to, mode);
+#endif
 }
 
 /// What is left of `a` after whole multiples of `b`, with the sign of `a`, at the larger of their

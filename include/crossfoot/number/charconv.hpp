@@ -25,7 +25,7 @@ CROSSFOOT_HOST_DEVICE constexpr std::from_chars_result from_chars(
   return {text.end, std::errc{}};
 }
 
-/// Writes what `to_string` gives, which has at most 132 characters.
+/// Writes what `to_string` gives, which has at most 131 characters.
 ///
 /// `ec` is `value_too_large` if there is no room, and `invalid_argument` for the invalid value.
 template <detail::fixed_point T>

@@ -21,7 +21,8 @@ enum class errc : std::uint8_t {
   device,  ///< CUDA failed, or there is no GPU.
 };
 
-/// The base of everything the library throws. `what()` names the operation, the place and the cause.
+/// The base of everything the library throws. `what()` names the operation, the place and the
+/// cause.
 class error : public std::runtime_error {
  public:
   error(errc code, std::string const& message, std::optional<std::uint64_t> index = {})

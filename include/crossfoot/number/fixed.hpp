@@ -17,7 +17,20 @@ concept integer = (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T
 
 // A compiler prints these names when it refuses a deleted function.
 struct use_parse_from_double_or_from_shortest_to_convert_a_float {};
+struct use_to_double_or_to_float {};
 struct use_divide_with_a_scale_and_a_rounding {};
+struct use_multiply_with_a_scale_and_a_rounding {};
+struct use_rescale_with_a_rounding_to_drop_digits_or_change_radix {};
+
+template <class...>
+inline constexpr bool never = false;
+
+template <class... Operands>
+CROSSFOOT_INLINE constexpr void lossy_step_without_a_mode() noexcept {
+  static_assert(never<Operands...>,
+                "crossfoot: this step may round, so its last argument is a rounding, such as "
+                "rounding::half_even or rounding::exact");
+}
 
 /// The start of `text` in quotes, for a message. Control characters become spaces.
 inline std::string quote_start(std::string_view text) {
@@ -66,12 +79,9 @@ class fixed {
   /// From another width, or from a smaller scale. Implicit if every value fits; otherwise a value
   /// that does not fit becomes invalid.
   template <class Other, int OtherScale>
-  CROSSFOOT_HOST_DEVICE explicit(
-      OtherScale > Scale ||
+  requires(OtherScale <= Scale) CROSSFOOT_HOST_DEVICE explicit(
       detail::digits_of(Radix, sizeof(Other)) - OtherScale >
-          digits - Scale) constexpr fixed(fixed<Other, Radix, OtherScale> other) noexcept {
-    static_assert(OtherScale <= Scale,
-                  "crossfoot: this conversion drops digits; use rescale with a rounding");
+      digits - Scale) constexpr fixed(fixed<Other, Radix, OtherScale> other) noexcept {
     detail::format const from{Radix, OtherScale, other.digits};
     *this = other.valid() ? of(detail::convert(other.coefficient(), from, {Radix, Scale, digits},
                                                rounding::exact))
@@ -80,6 +90,14 @@ class fixed {
 
   template <std::floating_point Float>
   fixed(Float, detail::use_parse_from_double_or_from_shortest_to_convert_a_float = {}) = delete;
+
+  template <class Other, int OtherRadix, int OtherScale,
+            class = detail::use_rescale_with_a_rounding_to_drop_digits_or_change_radix>
+  requires(OtherRadix != Radix || OtherScale > Scale) fixed(fixed<Other, OtherRadix, OtherScale>)
+  = delete;
+
+  template <std::floating_point Float, class = detail::use_to_double_or_to_float>
+  explicit operator Float() const = delete;
 
   /// Invalid if `coefficient` has more digits than the type.
   template <detail::integer Integer>
@@ -113,11 +131,23 @@ class fixed {
     return of(detail::from_float(value, {Radix, Scale, digits}, mode));
   }
 
-  /// Rounds the digits that `std::to_chars` prints for a `double` or `float`: 2.675 is 2.675.
+  /// Rounds the fewest digits that read back as this `double` or `float`: 2.675 is 2.675.
   template <detail::binary_float Float>
   [[nodiscard]] CROSSFOOT_INLINE static constexpr fixed from_shortest(Float value,
                                                                       rounding mode) noexcept {
     return of(detail::from_shortest(value, {Radix, Scale, digits}, mode));
+  }
+
+  // Without a mode, these get a message that says so.
+  template <class Float>
+  CROSSFOOT_INLINE static constexpr fixed from_double(Float) noexcept {
+    detail::lossy_step_without_a_mode<Float>();
+    return {};
+  }
+
+  template <class Float>
+  CROSSFOOT_INLINE static constexpr fixed from_shortest(Float value) noexcept {
+    return from_double(value);
   }
 
   [[nodiscard]] CROSSFOOT_INLINE constexpr Coefficient coefficient() const noexcept {

@@ -27,7 +27,7 @@ class fixed_formatter {
       }
       return number;
     };
-    if (spec.size() > 1 && spec[0] != '}' && (spec[1] == '<' || spec[1] == '>' || spec[1] == '^')) {
+    if (spec.substr(0, 2).find_first_of("<>^", 1) == 1 && spec[0] != '{' && spec[0] != '}') {
       fill_ = spec[0];
       spec.remove_prefix(1);
     }
@@ -35,7 +35,7 @@ class fixed_formatter {
     sign_ = take("+- ");
     zeros_ = take("0") != '\0' && align_ == '\0';
     width_ = take_number();
-    if (take(".") != '\0') precision_ = take_number();
+    if (spec.size() > 1 && is_digit(spec[1]) && take(".") != '\0') precision_ = take_number();
     take("f");
     if (!spec.empty() && spec.front() != '}') {
       throw FormatError{"crossfoot: the format is [[fill]align][sign][0][width][.precision][f]"};

@@ -93,14 +93,18 @@ CROSSFOOT_INLINE constexpr Float checked_to_float([[maybe_unused]] char const* o
   return to_float<Float>(a.coefficient(), format_of<A>());
 }
 
-template <class...>
-inline constexpr bool never = false;
+/// A call on fixed-point values that lacks its mode, or has a plain number among its operands.
+template <class... Operands>
+concept misused = (fixed_point<Operands> || ...) && (!(std::is_same_v<Operands, rounding> || ...) ||
+                                                     (std::is_arithmetic_v<Operands> || ...));
 
 template <class... Operands>
-CROSSFOOT_INLINE constexpr void lossy_step_without_a_mode() noexcept {
-  static_assert(never<Operands...>,
-                "crossfoot: this step may round, so its last argument is a rounding, such as "
-                "rounding::half_even or rounding::exact; its operands are fixed-point, not floats");
+CROSSFOOT_INLINE constexpr void explain_misuse() noexcept {
+  constexpr bool has_plain_number = (std::is_arithmetic_v<Operands> || ...);
+  static_assert(!has_plain_number,
+                "crossfoot: operands are fixed-point; convert a float with from_double or "
+                "from_shortest, and an integer with decimal<0>{n}");
+  if constexpr (!has_plain_number) lossy_step_without_a_mode<Operands...>();
 }
 
 }  // namespace detail
@@ -111,7 +115,7 @@ template <detail::fixed_point A>
   return detail::checked_to_float<double>("to_double", a);
 }
 
-/// Rounded once, not through a double.
+/// Rounded once, not through a double. Beyond the range of a float, that gives an infinity.
 template <detail::fixed_point A>
 [[nodiscard]] CROSSFOOT_INLINE constexpr float to_float(A a) {
   return detail::checked_to_float<float>("to_float", a);
@@ -124,10 +128,16 @@ template <detail::integer Integer, detail::fixed_point A>
   static_assert(Integer(-1) < Integer(0), "crossfoot: to_integer gives a signed integer");
   constexpr auto lowest = static_cast<Integer>(~detail::uint128{0} << (8 * sizeof(Integer) - 1));
   detail::outcome whole{0, errc::invalid_value};
-  if (a.valid())
-    whole = detail::convert(a.coefficient(), detail::format_of<A>(), {2, 0, 127}, mode);
-  auto const result = static_cast<Integer>(whole.coefficient);
-  if (whole.failure == errc::none && result == whole.coefficient) return result;
+  if (a.valid()) {
+    bool const negative = a.coefficient() < 0;
+    // No format describes this limit, which is one more below zero than above.
+    detail::wide<2> const limit = detail::magnitude(int128{negative ? lowest : Integer(~lowest)});
+    auto const to_halves = detail::scaling{1, 0}.times(A::radix, -A::scale);
+    detail::truncated<3> const halves =
+        detail::scaled<3>(detail::magnitude(int128{a.coefficient()}), to_halves);
+    whole = round_halves(halves, negative, mode, limit);
+  }
+  if (whole.failure == errc::none) return static_cast<Integer>(whole.coefficient);
 #ifndef __CUDA_ARCH__
   if (!a.valid()) detail::throw_invalid("to_integer", detail::format_of<A>());
   if (whole.failure == errc::inexact) {
@@ -140,18 +150,27 @@ template <detail::integer Integer, detail::fixed_point A>
   return lowest;
 }
 
-// Any other call gets a message that says what is missing, not a list of candidates.
-#define CROSSFOOT_NEEDS_A_MODE(function)                                 \
-  template <int, class... Operands>                                      \
-  CROSSFOOT_INLINE constexpr decimal<0> function(Operands...) noexcept { \
-    detail::lossy_step_without_a_mode<Operands...>();                    \
-    return {};                                                           \
+// A wrong call gets a message that says what is missing, not a list of candidates.
+#define CROSSFOOT_EXPLAIN_MISUSE(function, Result, ...)                             \
+  template <__VA_ARGS__, class... Operands>                                         \
+  requires detail::misused<Operands...> CROSSFOOT_INLINE constexpr Result function( \
+      Operands...) noexcept {                                                       \
+    detail::explain_misuse<Operands...>();                                          \
+    return {};                                                                      \
   }
-CROSSFOOT_NEEDS_A_MODE(multiply)
-CROSSFOOT_NEEDS_A_MODE(divide)
-CROSSFOOT_NEEDS_A_MODE(multiply_divide)
-CROSSFOOT_NEEDS_A_MODE(rescale)
-CROSSFOOT_NEEDS_A_MODE(sqrt)
-#undef CROSSFOOT_NEEDS_A_MODE
+CROSSFOOT_EXPLAIN_MISUSE(multiply, decimal<Scale>, int Scale)
+CROSSFOOT_EXPLAIN_MISUSE(divide, decimal<Scale>, int Scale)
+CROSSFOOT_EXPLAIN_MISUSE(multiply_divide, decimal<Scale>, int Scale)
+CROSSFOOT_EXPLAIN_MISUSE(sqrt, decimal<Scale>, int Scale)
+CROSSFOOT_EXPLAIN_MISUSE(rescale, decimal<Scale>, int Scale)
+CROSSFOOT_EXPLAIN_MISUSE(rescale, To, class To)
+CROSSFOOT_EXPLAIN_MISUSE(round_to_increment, decimal<0>, class = void)
+CROSSFOOT_EXPLAIN_MISUSE(to_integer, Integer, class Integer)
+#undef CROSSFOOT_EXPLAIN_MISUSE
+
+template <class A, class B,
+          class = detail::use_parse_from_double_or_from_shortest_to_convert_a_float>
+requires detail::fixed_and_float<A, B> || detail::fixed_and_float<B, A>
+void remainder(A, B) = delete;
 
 }  // namespace crossfoot

@@ -85,10 +85,11 @@ template <detail::fixed_point A, detail::fixed_point B>
                                     static_cast<std::int64_t>(right[0]));
   }
   auto const size = magnitude(left) * magnitude(right);
-  if (!a.valid() || !b.valid() || !is_filled(size, 2) || to_int128(size) < 0)
+  if (!a.valid() || !b.valid() || !is_filled(size, 2) || to_int128(size) < 0) {
     return result::invalid();
-  return result::from_coefficient(is_negative(left) != is_negative(right) ? -to_int128(size)
-                                                                          : to_int128(size));
+  }
+  bool const negative = is_negative(left) != is_negative(right);
+  return result::from_coefficient(to_int128(negate_if(detail::resize<2>(size), negative)));
 }
 
 /// An amount times a count.
@@ -102,8 +103,16 @@ template <detail::integer Count, detail::fixed_point A>
   return a * count;
 }
 
+template <class A, class B, class = detail::use_divide_with_a_scale_and_a_rounding>
+requires detail::fixed_point<A> ||(detail::fixed_point<B>&& std::is_arithmetic_v<A>)void operator/(
+    A, B) = delete;
+
 template <detail::fixed_point A, class B, class = detail::use_divide_with_a_scale_and_a_rounding>
-void operator/(A, B) = delete;
+void operator/=(A, B) = delete;
+
+template <detail::fixed_point A, detail::fixed_point B,
+          class = detail::use_multiply_with_a_scale_and_a_rounding>
+void operator*=(A, B) = delete;
 
 #define CROSSFOOT_REFUSE_FLOATS(op)                                                    \
   template <class A, class B,                                                          \
@@ -115,6 +124,7 @@ CROSSFOOT_REFUSE_FLOATS(-);
 CROSSFOOT_REFUSE_FLOATS(*);
 CROSSFOOT_REFUSE_FLOATS(+=);
 CROSSFOOT_REFUSE_FLOATS(-=);
+CROSSFOOT_REFUSE_FLOATS(*=);
 CROSSFOOT_REFUSE_FLOATS(==);
 CROSSFOOT_REFUSE_FLOATS(<=>);
 #undef CROSSFOOT_REFUSE_FLOATS
@@ -140,6 +150,11 @@ CROSSFOOT_INLINE constexpr A& operator+=(A& a, B b) noexcept {
 template <detail::fixed_point A, detail::fixed_point B>
 CROSSFOOT_INLINE constexpr A& operator-=(A& a, B b) noexcept {
   return a += -b;
+}
+
+template <detail::fixed_point A, detail::integer Count>
+CROSSFOOT_INLINE constexpr A& operator*=(A& a, Count count) noexcept {
+  return a = A::from_coefficient((a * count).coefficient());
 }
 
 /// By value: 1.5 equals 1.50.

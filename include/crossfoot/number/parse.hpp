@@ -13,12 +13,17 @@ struct number_text {
   char const* fraction = nullptr;
   std::int64_t integer_digits = 0;
   std::int64_t fraction_digits = 0;
-  std::int64_t exponent = 0;  ///< Held below 10^18, which no digit count can offset.
-  std::uint64_t low_digits = 0;  ///< All the digits as one number, if there are at most 19.
+  std::int64_t exponent = 0;     ///< Held below 10^18, which no digit count can offset.
+  std::uint64_t low_digits = 0;  ///< All the digits as one number, modulo 2^64.
   bool negative = false;
 
   [[nodiscard]] CROSSFOOT_INLINE constexpr std::int64_t digit_count() const noexcept {
     return integer_digits + fraction_digits;
+  }
+
+  /// The power of ten that takes all the digits, as one number, to a coefficient of `scale`.
+  [[nodiscard]] CROSSFOOT_INLINE constexpr std::int64_t padding(int scale) const noexcept {
+    return scale + exponent - fraction_digits;
   }
 
   /// For an index in [0, digit_count()).
@@ -30,8 +35,27 @@ struct number_text {
 
 CROSSFOOT_INLINE constexpr bool is_digit(char c) noexcept { return c >= '0' && c <= '9'; }
 
+/// Appends the eight characters at `at` to `value`, if all are digits.
+CROSSFOOT_INLINE constexpr bool read_eight_digits(char const* at, std::uint64_t& value) noexcept {
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  std::uint64_t word = 0;
+  CROSSFOOT_UNROLL
+  for (int i = 0; i < 8; ++i) word |= std::uint64_t{static_cast<unsigned char>(at[i])} << 8 * i;
+  word ^= '0' * each_byte;
+  // A byte above 9 has its top bit set, or gets it from the sum.
+  if (((word | (word + 0x76 * each_byte)) & 0x80 * each_byte) != 0) return false;
+  // Neighbours join into numbers of two, four and eight digits. None outgrows its lane.
+  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+  value = value * 100'000'000 + ((word * 10'000 + (word >> 32)) & 0xffffffff);
+  return true;
+}
+
 CROSSFOOT_INLINE constexpr char const* read_digits(char const* at, char const* last,
                                                    std::uint64_t& value) noexcept {
+#ifndef __CUDA_ARCH__
+  while (last - at >= 8 && read_eight_digits(at, value)) at += 8;
+#endif
   for (; at != last && is_digit(*at); ++at) {
     value = value * 10 + static_cast<std::uint64_t>(*at - '0');
   }
@@ -105,8 +129,26 @@ CROSSFOOT_HOST_DEVICE constexpr truncated<N> scaled_digits(number_text const& te
   return value;
 }
 
+/// All the digits as one number, if there are at most 38. Only those before the last 19 are read
+/// again: the rest are less than 2^64, so `low_digits` tells them.
+CROSSFOOT_INLINE constexpr wide<2> all_digits(number_text const& text) noexcept {
+  std::uint64_t high = 0;
+  for (std::int64_t i = 0; i < text.digit_count() - limb_digits; ++i)
+    high = high * 10 + text.digit(i);
+  std::uint64_t const unit = power_of_ten(limb_digits)[0];
+  return multiply_add(high, unit, text.low_digits - high * unit);
+}
+
 CROSSFOOT_HOST_DEVICE constexpr outcome round_long_text(number_text const& text, format const& to,
                                                         rounding mode) noexcept {
+  std::int64_t const padding = text.padding(to.scale);
+  if (to.radix == 10 && text.digit_count() <= max_digits && padding >= -max_digits &&
+      padding <= max_digits) {
+    wide<2> const size = all_digits(text);
+    truncated<2> halves{size + size};
+    halves.scale(10, static_cast<int>(padding));
+    return round_halves(halves, text.negative, mode, to.limit());
+  }
   if (to.radix == 10) {
     return round_halves(scaled_digits<2>(text, to.scale, 1), text.negative, mode, to.limit());
   }
@@ -118,7 +160,7 @@ CROSSFOOT_HOST_DEVICE constexpr outcome round_long_text(number_text const& text,
 /// The coefficient of `text`, which holds a number.
 CROSSFOOT_INLINE constexpr outcome round_text(number_text const& text, format const& to,
                                               rounding mode) noexcept {
-  std::int64_t const padding = to.scale + text.exponent - text.fraction_digits;
+  std::int64_t const padding = text.padding(to.scale);
   if (to.radix != 10 || text.digit_count() > limb_digits || padding < 0 || padding > limb_digits) {
     return round_long_text(text, to, mode);
   }
