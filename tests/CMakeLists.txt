@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(Boost REQUIRED)
+find_package(fmt REQUIRED)
 
 # A file joins the suite by lying in one of these folders.
 set(folders support number accumulator algorithm)
@@ -12,7 +13,8 @@ file(GLOB device_sources CONFIGURE_DEPENDS ${patterns})
 add_executable(crossfoot-tests ${host_sources})
 crossfoot_configure(crossfoot-tests)
 target_include_directories(crossfoot-tests PRIVATE .)
-target_link_libraries(crossfoot-tests PRIVATE crossfoot GTest::gtest rapidcheck Boost::headers)
+target_link_libraries(crossfoot-tests PRIVATE
+  crossfoot GTest::gtest rapidcheck Boost::headers fmt::fmt-header-only)
 target_precompile_headers(crossfoot-tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/prelude.hpp>")
 # The test libraries take far longer to optimize than to run.
@@ -24,6 +26,7 @@ if(CROSSFOOT_HAS_CUDA)
 endif()
 add_test(NAME library COMMAND crossfoot-tests --gtest_brief=1)
 
+add_subdirectory(misuse)
 add_subdirectory(table)
 if(CROSSFOOT_COMMAND)
   add_subdirectory(cli)
