@@ -1,3 +1,11 @@
+# The command's build finds Arrow, which is the baseline. The number type is header-only.
+if(CROSSFOOT_COMMAND)
+  add_executable(crossfoot-bench-host host/main.cpp)
+  crossfoot_configure(crossfoot-bench-host)
+  target_include_directories(crossfoot-bench-host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(crossfoot-bench-host PRIVATE crossfoot_arrow)
+endif()
+
 if(NOT CROSSFOOT_HAS_CUDA)
   return()
 endif()
