@@ -38,6 +38,11 @@ template array<__int128_t> amounts(std::size_t, int);
 template array<std::int64_t> amounts(std::size_t, int);
 template array<double> amounts(std::size_t, int);
 
+array<__int128_t> rates(std::size_t rows) {
+  return generate<__int128_t>(
+      rows, [] __device__(std::size_t row) { return random_bits(row, 3) % 1'000'000'000 + 1; });
+}
+
 template <class Float>
 array<Float> floats(std::size_t rows, int binades, int seed) {
   return generate<Float>(rows, [binades, seed] __device__(std::size_t row) {

@@ -11,6 +11,9 @@ namespace crossfoot::bench {
 template <class T>
 array<T> amounts(std::size_t rows, int seed = 0);
 
+/// Whole numbers in [1, 10^9].
+array<__int128_t> rates(std::size_t rows);
+
 /// Random signs and significands, with exponents spread evenly over `binades` around 1.
 template <class Float>
 array<Float> floats(std::size_t rows, int binades, int seed = 0);

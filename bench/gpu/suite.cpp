@@ -33,6 +33,7 @@ double median(std::vector<float> times) {
 bool run_cases(options const& chosen) {
   suite cases{chosen};
   add_sums(cases);
+  add_elementwise(cases);
   add_groups(cases);
   return cases.all_right();
 }
