@@ -5,4 +5,5 @@ target_sources(crossfoot PRIVATE
   group_keys.cpp
   key_column.cpp
   key_dictionary.cpp
-  totals.cpp)
+  totals.cpp
+  value_columns.cpp)

@@ -14,6 +14,8 @@ class amount_column {
  public:
   /// Throws unless the field holds integers, floats, or decimals of up to 128 bits.
   explicit amount_column(ArrowSchema const& field);
+  /// For computed values, which are only ever admitted.
+  amount_column(std::string name, crossfoot::type type) : name_{std::move(name)}, type_{type} {}
 
   [[nodiscard]] std::string const& name() const noexcept { return name_; }
   /// Only its scale ever changes, and only upward.
@@ -26,9 +28,10 @@ class amount_column {
   /// As if the rows that `other` has seen had been converted here.
   void merge(amount_column const& other);
 
- private:
+  /// As if rows of this type, with coefficients up to this size, had been converted here.
   void admit(crossfoot::type added, uint128 largest);
 
+ private:
   std::string name_;
   crossfoot::type type_;
   uint128 largest_ = 0;  ///< The largest magnitude of a coefficient so far.

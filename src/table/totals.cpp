@@ -2,8 +2,8 @@
 
 #include "algorithm/group_table.hpp"
 #include "algorithm/types.hpp"
-#include "table/amount_column.hpp"
 #include "table/group_keys.hpp"
+#include "table/value_columns.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -20,34 +20,14 @@ using detail::table_operation;
 /// Bounds the memory for ids and converted amounts, however long a batch is.
 constexpr std::size_t slice_rows = std::size_t{1} << 18;
 
-std::size_t index_of(std::vector<amount_column> const& amounts, std::string const& name) {
-  auto const named = [&](amount_column const& amount) { return amount.name() == name; };
-  return static_cast<std::size_t>(std::find_if(amounts.begin(), amounts.end(), named) -
-                                  amounts.begin());
-}
-
-/// Each column that an output reads, once.
-std::vector<amount_column> find_amounts(query const& asked, ArrowSchema const& schema) {
-  if (asked.outputs.empty())
-    detail::throw_bad_argument(table_operation, "the query has no outputs");
-  std::vector<amount_column> amounts;
-  for (output const& wanted : asked.outputs) {
-    if (index_of(amounts, wanted.column) < amounts.size()) continue;
-    amounts.emplace_back(detail::find_field(schema, wanted.column));
-  }
-  return amounts;
-}
-
-bool is_sum(statistic const& what) noexcept {
-  return what.id == stat::sum.id || what.id == stat::abs_sum.id;
-}
-
 /// Whether states of the two can merge.
 bool same_state(query const& a, query const& b) {
   auto const same = [](output const& x, output const& y) {
-    return x.column == y.column && x.what.id == y.what.id && x.what.result == y.what.result;
+    return x.column == y.column && x.what == y.what && x.times == y.times &&
+           x.relative_scale == y.relative_scale;
   };
-  return a.by == b.by && a.wide_sums == b.wide_sums && a.skip_empty_groups == b.skip_empty_groups &&
+  return a.by == b.by && a.wide_results == b.wide_results &&
+         a.skip_empty_groups == b.skip_empty_groups &&
          std::equal(a.outputs.begin(), a.outputs.end(), b.outputs.begin(), b.outputs.end(), same);
 }
 
@@ -68,13 +48,13 @@ class totals::state {
       : on_{std::move(on)},
         asked_{std::move(asked)},
         keys_{schema, asked_.by},
-        amounts_{find_amounts(asked_, schema)},
+        values_{asked_, schema},
         table_{make_table(on_)} {}
 
   void add(ArrowSchema const& schema, ArrowArray const& rows) {
     std::vector<arrow_column> columns;  // The keys, then the amounts.
     for (auto const& name : asked_.by) columns.push_back(detail::find_column(schema, rows, name));
-    for (amount_column const& amount : amounts_) {
+    for (amount_column const& amount : values_.inputs()) {
       columns.push_back(detail::find_column(schema, rows, amount.name()));
     }
     // An empty batch still has its types checked, and still raises the scale.
@@ -84,7 +64,7 @@ class totals::state {
       std::size_t const count = std::min(slice_rows, length - first);
       std::vector<arrow_column> slices = columns;
       for (arrow_column& column : slices) column = column.slice(first, count);
-      add_slice(slices, count);
+      add_slice(slices, first, count);
       first += count;
     } while (first < length);
   }
@@ -93,24 +73,18 @@ class totals::state {
     if (&other == this || !same_state(asked_, other.asked_)) {
       detail::throw_bad_argument(table_operation, "merge takes another state of the same query");
     }
-    bool rescales_other = false;
-    for (std::size_t index = 0; index < amounts_.size(); ++index) {
-      type const before = amounts_[index].type();
-      amounts_[index].merge(other.amounts_[index]);
-      follow_scale(table_, index, before);
-      rescales_other = rescales_other || other.amounts_[index].type() != amounts_[index].type();
-    }
+    std::vector<type> const before = values_.types();
+    values_.merge(other.values_);
+    follow_scales(table_, before);
     std::vector<key_code> const groups = keys_.merge(other.keys_);
     table_.grow(keys_.size());
-    if (!rescales_other) return table_.merge(other.table_, groups);
+    if (other.values_.types() == values_.types()) return table_.merge(other.table_, groups);
 
     group_table copy = other.make_table(on_);
     std::vector<key_code> same_groups(groups.size());
     std::iota(same_groups.begin(), same_groups.end(), 0);
     copy.merge(other.table_, same_groups);
-    for (std::size_t index = 0; index < amounts_.size(); ++index) {
-      follow_scale(copy, index, other.amounts_[index].type());
-    }
+    follow_scales(copy, other.values_.types());
     table_.merge(copy, groups);
   }
 
@@ -136,36 +110,32 @@ class totals::state {
 
   /// Empty groups in today's types. The requests are the outputs, then any counts for `drop_empty`.
   [[nodiscard]] group_table make_table(executor const& on) const {
-    std::vector<detail::request> requests;
-    for (output const& wanted : asked_.outputs) {
-      std::size_t const index = index_of(amounts_, wanted.column);
-      type const input = amounts_[index].type();
-      bool const widens = asked_.wide_sums && is_sum(wanted.what) && !detail::is_float(input);
-      requests.push_back(
-          {widens ? wanted.what.as(type::decimal256(input.scale())) : wanted.what, index});
-    }
-    std::vector<type> types;
-    for (amount_column const& amount : amounts_) {
-      if (skips_empty_groups()) requests.push_back({stat::count, types.size()});
-      types.push_back(amount.type());
-    }
-    group_table made{on, table_operation, std::move(types), std::move(requests)};
+    std::vector<detail::request> requests = values_.requests();
+    if (skips_empty_groups()) std::ranges::copy(values_.counts(), std::back_inserter(requests));
+    group_table made{on, table_operation, values_.types(), requests};
     made.grow(keys_.size());
     return made;
   }
 
-  /// Gives `table`, in which a column has the type `had`, the scale that the column has now.
-  void follow_scale(group_table& table, std::size_t index, type had) const {
-    if (amounts_[index].type() != had) table.raise_scale(index, amounts_[index].type().scale());
+  /// Gives `table`, whose columns have the types `had`, the scales that they and the outputs have
+  /// now.
+  void follow_scales(group_table& table, std::vector<type> const& had) const {
+    std::vector<type> const types = values_.types();
+    if (types == had) return;
+    std::vector<detail::request> const requests = values_.requests();
+    for (std::size_t index = 0; index < types.size(); ++index) {
+      if (types[index] != had[index]) table.raise_scale(index, types[index].scale());
+    }
+    for (std::size_t index = 0; index < requests.size(); ++index) {
+      table.restate(index, requests[index].what);
+    }
   }
 
-  void add_slice(std::span<arrow_column const> columns, std::size_t rows) {
-    std::vector<column_view> values;
-    for (std::size_t index = 0; index < amounts_.size(); ++index) {
-      type const before = amounts_[index].type();
-      values.push_back(amounts_[index].convert(columns[asked_.by.size() + index]));
-      follow_scale(table_, index, before);
-    }
+  void add_slice(std::span<arrow_column const> columns, std::size_t first_row, std::size_t rows) {
+    std::vector<type> const before = values_.types();
+    std::vector<column_view> const values =
+        values_.convert(on_, columns.subspan(asked_.by.size()), first_row);
+    follow_scales(table_, before);
     std::span<key_code const> const groups = keys_.encode(columns.first(asked_.by.size()), rows);
     table_.grow(keys_.size());
     table_.add(groups, values);
@@ -191,7 +161,7 @@ class totals::state {
   executor on_;
   query asked_;
   detail::group_keys keys_;
-  std::vector<amount_column> amounts_;
+  detail::value_columns values_;
   group_table table_;
 };
 

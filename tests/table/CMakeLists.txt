@@ -1,1 +1,1 @@
-target_sources(crossfoot-tests PRIVATE batches.cpp totals_test.cpp)
+target_sources(crossfoot-tests PRIVATE batches.cpp statistics_test.cpp totals_test.cpp)

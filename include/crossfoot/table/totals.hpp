@@ -10,19 +10,33 @@
 
 namespace crossfoot::table {
 
+/// A column that multiplies the amounts, row by row. A product is null if either side is.
+struct factor {
+  std::string column;
+  std::optional<int> line_scale{};  ///< Rounds each product to this scale. Otherwise it is exact.
+  rounding line_mode = rounding::exact;
+
+  friend bool operator==(factor const&, factor const&) = default;
+};
+
 /// A column of the result.
 struct output {
   std::string name;
   std::string column;  ///< The column of amounts that it is computed from.
-  statistic what;
+  statistic what;      ///< Any but `argmin` and `argmax`.
+  /// Makes it a statistic of the products, for which `stat::sum` and `stat::dot` are the same.
+  std::optional<factor> times{};
+  /// The scale of a mean or a spread counts from that of the values, or from twice that for a
+  /// variance, and stops at 76. For a column whose scale is known only once it has been read.
+  bool relative_scale = false;
 };
 
 /// What to compute. Column names match byte for byte.
 struct query {
   std::vector<std::string> by;  ///< With none, the result has one row, even for no input.
   std::vector<output> outputs;  ///< At least one.
-  /// Sums of decimals and integers come as decimal256, which always holds them, not as decimal128.
-  bool wide_sums = false;
+  /// Totals, means and spreads of decimals and integers come as decimal256, not as decimal128.
+  bool wide_results = false;
   /// Leaves out the groups in which every amount is null.
   bool skip_empty_groups = false;
 };
@@ -43,7 +57,8 @@ class totals {
   ///
   /// Batches may differ in the order of their columns, in how they store text, and in the width
   /// and scale of their amounts. Results have the largest scale that was seen. Throws if any amount
-  /// so far has more than 38 digits at that scale.
+  /// so far has more than 38 digits at that scale. So does a product, unless only its exact sum is
+  /// asked for; if it is one of this batch, `error::index()` is its row.
   void add(ArrowSchema const& schema, ArrowArray const& rows);
 
   /// Adds the rows that another state of the same query has seen, under the rules of `add`.
