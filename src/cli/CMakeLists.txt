@@ -17,6 +17,7 @@ add_executable(crossfoot-cli
   main.cpp
   options.cpp
   parquet_ledger.cpp
+  query.cpp
   render.cpp
   report.cpp
   sheet.cpp

@@ -56,7 +56,7 @@ bool amount_reader::make_room(cell_column const& column, std::size_t row, number
   }
   extent const size{static_cast<int>(whole_digits), static_cast<int>(decimals)};
   report.landmarks.push_back(
-      {column.line_of(row).value_or(0), column.name, std::string{column.cells[row]}, size});
+      {column.line_of(row).value_or(0), column.name, std::string{column.cells[row]}, size, kind_});
   int const more_decimals = size.decimals - reach_.decimals;
   reach_ = {std::max(reach_.whole_digits, size.whole_digits),
             std::max(reach_.decimals, size.decimals)};

@@ -113,7 +113,27 @@ class csv_reader final : public part_reader {
     cell_column const amounts = gather(columns.amount);
     settle_total_rows(rows, report);
     batch.push_back(amounts_.read(amounts, report));
-    return !report.first_fault && send(batch, sink);
+    if (columns.rate) batch.push_back(read_rates(rows, *columns.rate, report));
+    auto const line_of = [&](std::size_t row) { return rows.line_of(row, columns.amount); };
+    return !report.first_fault && send(batch, sink, report, line_of);
+  }
+
+  /// `cells_` holds the amounts. The rate of a row without one is not read.
+  std::shared_ptr<arrow::ArrayData> read_rates(csv_rows const& rows, std::size_t column,
+                                               part_report& report) {
+    rows.gather(column, rate_cells_);
+    cell_column const rates{source_.columns.names[column], rate_cells_,
+                            [&rows, column](std::size_t row) { return rows.line_of(row, column); }};
+    bool complete = true;
+    for (std::size_t row = 0; row < cells_.size(); ++row) {
+      if (trim(cells_[row]).empty()) {
+        rate_cells_[row] = {};
+      } else if (complete && trim(rate_cells_[row]).empty()) {
+        report.refuse({rows.line_of(row, column), rates.name, missing_rate});
+        complete = false;
+      }
+    }
+    return rates_.read(rates, report);
   }
 
   /// `cells_` holds the amounts. A row without one makes no group.
@@ -134,8 +154,10 @@ class csv_reader final : public part_reader {
   csv_ledger& source_;
   std::string storage_;
   std::vector<std::string_view> cells_;
+  std::vector<std::string_view> rate_cells_;
   std::vector<key_reader> keys_;
-  amount_reader amounts_;
+  amount_reader amounts_{figure::amount};
+  amount_reader rates_{figure::rate};
 };
 
 std::unique_ptr<part_reader> csv_ledger::make_reader() {

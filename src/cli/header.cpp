@@ -67,6 +67,7 @@ std::size_t find_column(std::vector<std::string> const& names, std::string_view 
 
 header::header(std::vector<std::string> column_names, reading_options const& reading)
     : names{std::move(column_names)}, amount{find_column(names, "--amount", reading.amount)} {
+  if (reading.times) rate = find_column(names, "--times", *reading.times);
   for (std::string const& typed : reading.by) {
     std::size_t const key = find_column(names, "--by", typed);
     if (std::find(keys.begin(), keys.end(), key) != keys.end()) {

@@ -13,6 +13,7 @@ struct header {
 
   std::vector<std::string> names;
   std::size_t amount;
+  std::optional<std::size_t> rate;  ///< The column of `--times`.
   std::vector<std::size_t> keys;
 };
 

@@ -2,24 +2,18 @@
 
 #include "cli/arrow_status.hpp"
 
-#include <arrow/array/data.h>
-#include <arrow/c/bridge.h>
-#include <arrow/io/file.h>
-#include <arrow/record_batch.h>
+#include <crossfoot/number/error.hpp>
 
+#include <arrow/buffer.h>
+#include <arrow/io/file.h>
+
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <thread>
 
 namespace crossfoot::cli {
 namespace {
-
-std::unique_ptr<ledger> open_ledger(reading_options const& reading) {
-  auto const file = check(arrow::io::ReadableFile::Open(reading.file));
-  bool const is_parquet = std::string_view{*check(file->ReadAt(0, 4))} == "PAR1";
-  check(file->Seek(0));
-  return is_parquet ? open_parquet(file, reading) : open_csv(file, reading);
-}
 
 /// Each worker holds one part at a time, which bounds the memory. Parts are taken in order, so once
 /// a worker stops the others, every earlier part is already in hand and will reach the audit.
@@ -65,28 +59,42 @@ class workers {
 
 }  // namespace
 
-std::string key_name(std::size_t index) { return fmt::format("key {}", index + 1); }
-
-bool send(arrow::ArrayDataVector const& columns, batch_sink const& sink) {
-  arrow::FieldVector fields;
-  for (auto const& column : columns) {
-    if (column == nullptr) return false;
-    bool const is_key = fields.size() + 1 < columns.size();
-    fields.push_back(arrow::field(is_key ? key_name(fields.size()) : amount_name, column->type));
+bool send(arrow::ArrayDataVector const& columns, batch_sink const& sink, part_report& report,
+          std::function<line_number(std::size_t row)> const& line_of) {
+  if (std::ranges::any_of(columns, [](auto const& column) { return column == nullptr; }))
+    return false;
+  try {
+    sink(columns);
+    return true;
+  } catch (error const& cause) {
+    if (!cause.index()) throw;
+    // Only a product is refused by its row.
+    report.refuse(
+        {line_of(*cause.index()),
+         {},
+         fmt::format("{}; {}", cause.what(),
+                     cause.code() == errc::inexact ? "choose another --rounding"
+                                                   : "keep fewer decimals with --round-lines")});
+    return false;
   }
-  auto const rows =
-      arrow::RecordBatch::Make(arrow::schema(fields), columns.back()->length, columns);
-  table::batch exported;
-  check(arrow::ExportRecordBatch(*rows, exported.array.get(), exported.schema.get()));
-  sink(exported);
-  return true;
 }
 
-void read_ledger(reading_options const& reading, std::span<batch_sink const> sinks) {
+std::unique_ptr<ledger> open_ledger(reading_options const& reading) {
   try {
-    workers{*open_ledger(reading)}.run(sinks);
+    auto const file = check(arrow::io::ReadableFile::Open(reading.file));
+    bool const is_parquet = std::string_view{*check(file->ReadAt(0, 4))} == "PAR1";
+    check(file->Seek(0));
+    return is_parquet ? open_parquet(file, reading) : open_csv(file, reading);
   } catch (std::exception const& cause) {
     fail("{}: {}", reading.file, cause.what());
+  }
+}
+
+void read_ledger(ledger& source, std::string_view file, std::span<batch_sink const> sinks) {
+  try {
+    workers{source}.run(sinks);
+  } catch (std::exception const& cause) {
+    fail("{}: {}", file, cause.what());
   }
 }
 

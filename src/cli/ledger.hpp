@@ -4,23 +4,19 @@
 #include "cli/options.hpp"
 #include "cli/report.hpp"
 
-#include <crossfoot/table/batch.hpp>
-
 #include <arrow/io/type_fwd.h>
 #include <arrow/type_fwd.h>
 
 namespace crossfoot::cli {
 
-// The columns of a batch. They are not named as in the file, where names may repeat.
-inline constexpr char const* amount_name = "amount";
-[[nodiscard]] std::string key_name(std::size_t index);
+/// Gets the keys in the order of `--by`, the amounts, and any rates, good for the length of the
+/// call.
+using batch_sink = std::function<void(arrow::ArrayDataVector const&)>;
 
-/// Gets rows that are good for the length of the call.
-using batch_sink = std::function<void(table::batch const&)>;
-
-/// Hands over the keys, in the order of `--by`, and then the amounts. Returns false, and hands over
-/// nothing, if a reader has refused one of them by returning null.
-bool send(arrow::ArrayDataVector const& columns, batch_sink const& sink);
+/// Returns false if a reader has refused a column by returning null, or the sink a row, which
+/// `report` then names by `line_of`.
+bool send(arrow::ArrayDataVector const& columns, batch_sink const& sink, part_report& report,
+          std::function<line_number(std::size_t row)> const& line_of);
 
 /// One worker's way into a ledger.
 class part_reader {
@@ -39,6 +35,9 @@ class ledger {
   /// What errors count: "line" or "row".
   [[nodiscard]] virtual std::string_view unit() const noexcept = 0;
 
+  /// Whether the amounts, and any rates, are binary floats.
+  [[nodiscard]] virtual bool has_floats() const noexcept { return false; }
+
   /// Any thread may call. The ledger must outlive its readers.
   [[nodiscard]] virtual std::unique_ptr<part_reader> make_reader() = 0;
 };
@@ -49,8 +48,11 @@ class ledger {
 [[nodiscard]] std::unique_ptr<ledger> open_parquet(
     std::shared_ptr<arrow::io::RandomAccessFile> file, reading_options const& reading);
 
+/// Whichever of the two the file is. Errors name the file.
+[[nodiscard]] std::unique_ptr<ledger> open_ledger(reading_options const& reading);
+
 /// Reads the whole file with a thread for each sink. A sink gets its batches in file order.
 /// Throws for the earliest bad line, however many sinks there are.
-void read_ledger(reading_options const& reading, std::span<batch_sink const> sinks);
+void read_ledger(ledger& source, std::string_view file, std::span<batch_sink const> sinks);
 
 }  // namespace crossfoot::cli

@@ -1,9 +1,12 @@
 #include "cli/options.hpp"
 
 #include "cli/failure.hpp"
+#include "cli/query.hpp"
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+#include <charconv>
 #include <map>
 
 namespace crossfoot::cli {
@@ -21,6 +24,20 @@ void add_choice(CLI::App& command, std::string const& flag, Choice& chosen,
   command.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
 }
 
+/// In base 10 alone: CLI11 would read 010 as eight, and an empty value as none.
+CLI::Option* add_scale(CLI::App& command, std::string const& flag, std::optional<int>& scale,
+                       std::string const& help) {
+  auto const read = [&scale, flag](std::string const& text) {
+    constexpr int most = detail::max_scale(10);
+    char const* const last = text.data() + text.size();
+    auto const [end, error] = std::from_chars(text.data(), last, scale.emplace());
+    if (error == std::errc{} && end == last && *scale >= -most && *scale <= most) return;
+    throw CLI::ValidationError{
+        flag, fmt::format("\"{0}\" is no number of decimals from -{1} to {1}", text, most)};
+  };
+  return command.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
 void add_reading_options(CLI::App& command, reading_options& reading) {
   command.add_option("FILE", reading.file, "A CSV or Parquet file")->required();
   command.add_option("--amount", reading.amount, "The column of amounts, by name or as #6")
@@ -30,9 +47,38 @@ void add_reading_options(CLI::App& command, reading_options& reading) {
       ->type_name("COL,...")
       ->delimiter(',')
       ->allow_extra_args(false);
+  command
+      .add_option_function<std::string>(
+          "--times", [&reading](std::string const& name) { reading.times = name; },
+          "Multiply each amount by this column, a rate or quantity")
+      ->type_name("COL");
   add_choice(command, "--total-rows", reading.total_rows,
              {{"skip", total_row_choice::skip}, {"count", total_row_choice::count}},
              "Leave out the CSV rows that look like totals, or count them as postings");
+}
+
+void add_statistic_options(CLI::App& command, options& chosen) {
+  command.add_option("--stats", chosen.stats, "The default is count,sum")
+      ->type_name("LIST")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(statistic_names()));
+  add_scale(command, "--scale", chosen.scale,
+            "The decimals of mean, variance and stddev; the default is the column's, twice them "
+            "for variance, plus 6");
+  add_scale(command, "--round-lines", chosen.line_scale,
+            "Round each product to N decimals first; otherwise it is exact")
+      ->needs("--times");
+  add_choice(command, "--rounding", chosen.mode,
+             {{"half_even", rounding::half_even},
+              {"half_up", rounding::half_up},
+              {"half_down", rounding::half_down},
+              {"up", rounding::up},
+              {"down", rounding::down},
+              {"ceiling", rounding::ceiling},
+              {"floor", rounding::floor},
+              {"exact", rounding::exact}},
+             "For mean, variance, stddev and --round-lines; the default is half_even");
 }
 
 void add_running_options(CLI::App& command, options& chosen) {
@@ -58,9 +104,11 @@ std::optional<options> parse_options(int argc, char const* const* argv) {
   app.set_version_flag("--version", "crossfoot " CROSSFOOT_VERSION);
   app.require_subcommand(1);
 
-  CLI::App& total = *app.add_subcommand("total", "Count and sum the amounts of each group");
+  CLI::App& total =
+      *app.add_subcommand("total", "Count, sum and summarize the amounts of each group");
   total.footer("Example:\n  crossfoot total ledger.csv --amount amount --by account,currency");
   add_reading_options(total, chosen.reading);
+  add_statistic_options(total, chosen);
   add_running_options(total, chosen);
 
   try {
@@ -70,6 +118,10 @@ std::optional<options> parse_options(int argc, char const* const* argv) {
     return {};
   } catch (CLI::ParseError const& bad) {
     fail("{}; see crossfoot {}--help", bad.what(), total.parsed() ? "total " : "");
+  }
+  for (std::string const& name : chosen.stats) {
+    if (std::ranges::count(chosen.stats, name) > 1)
+      fail("--stats names {} twice; name it once", name);
   }
   return chosen;
 }

@@ -1,6 +1,8 @@
 // The command line.
 #pragma once
 
+#include <crossfoot/number/rounding.hpp>
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,12 +17,17 @@ enum class total_row_choice { refuse, skip, count };
 struct reading_options {
   std::string file;
   std::string amount;
+  std::optional<std::string> times;
   std::vector<std::string> by;
   total_row_choice total_rows = total_row_choice::refuse;
 };
 
 struct options {
   reading_options reading;
+  std::vector<std::string> stats{"count", "sum"};
+  std::optional<int> scale;       ///< Of means and spreads.
+  std::optional<int> line_scale;  ///< Of each product under `--times`.
+  std::optional<rounding> mode;   ///< For both.
   output_format format = output_format::table;
   device_choice device = device_choice::automatic;
   int threads = 0;  ///< 0 is one for each core.

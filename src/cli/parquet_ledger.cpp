@@ -28,14 +28,22 @@ arrow::DataType const& value_type(arrow::DataType const& type) noexcept {
   return *static_cast<arrow::DictionaryType const&>(type).value_type();
 }
 
-bool holds_amounts(arrow::DataType const& type) noexcept {
+bool is_float(arrow::DataType const& type) noexcept {
+  return type.id() == arrow::Type::FLOAT || type.id() == arrow::Type::DOUBLE;
+}
+
+bool is_exact(arrow::DataType const& type) noexcept {
   return arrow::is_integer(type.id()) || is_text(value_type(type)) ||
          (arrow::is_decimal(type.id()) && type.id() != arrow::Type::DECIMAL256);
 }
 
+bool holds_amounts(arrow::DataType const& type) noexcept {
+  return is_exact(type) || is_float(type);
+}
+
 bool holds_keys(arrow::DataType const& type) noexcept {
-  return holds_amounts(type) || type.id() == arrow::Type::DATE32 ||
-         type.id() == arrow::Type::DATE64 || type.id() == arrow::Type::TIMESTAMP;
+  return is_exact(type) || type.id() == arrow::Type::DATE32 || type.id() == arrow::Type::DATE64 ||
+         type.id() == arrow::Type::TIMESTAMP;
 }
 
 template <class Array>
@@ -72,7 +80,8 @@ class parquet_ledger final : public ledger {
         schema_{read_schema()},
         columns_{schema_->field_names(), reading} {
     require(columns_.amount, holds_amounts,
-            "amounts are decimals of up to 38 digits, integers or text");
+            "amounts are decimals of up to 38 digits, integers, floats or text");
+    if (columns_.rate) require_rates(*columns_.rate);
     for (std::size_t const key : columns_.keys) {
       require(key, holds_keys, "keys are text, integers, decimals, dates or timestamps");
       if (is_text(*type_of(key))) properties_.set_read_dictionary(leaf_of(key), true);
@@ -82,6 +91,9 @@ class parquet_ledger final : public ledger {
   }
 
   [[nodiscard]] std::string_view unit() const noexcept override { return "row"; }
+  [[nodiscard]] bool has_floats() const noexcept override {
+    return is_float(*type_of(columns_.amount));
+  }
   [[nodiscard]] std::unique_ptr<part_reader> make_reader() override;
   [[nodiscard]] header const& columns() const noexcept { return columns_; }
 
@@ -125,6 +137,17 @@ class parquet_ledger final : public ledger {
          in_quotes(columns_.names[column]), type_of(column)->ToString(), rule);
   }
 
+  void require_rates(std::size_t column) const {
+    require(column, holds_amounts,
+            "rates are decimals of up to 38 digits, integers, floats or text");
+    if (is_float(*type_of(column)) == has_floats()) return;
+    fail(
+        "--times cannot multiply {}, of the type {}, by {}, of the type {}; cast them so that both "
+        "are binary floats or neither is",
+        in_quotes(columns_.names[columns_.amount]), type_of(columns_.amount)->ToString(),
+        in_quotes(columns_.names[column]), type_of(column)->ToString());
+  }
+
   std::shared_ptr<arrow::io::RandomAccessFile> file_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   parquet::ArrowReaderProperties properties_;
@@ -137,11 +160,10 @@ class parquet_reader final : public part_reader {
  public:
   explicit parquet_reader(parquet_ledger& source)
       : source_{source}, file_{source.open()}, keys_(source.columns().keys.size()) {
-    for (std::size_t const key : source.columns().keys) leaves_.push_back(source.leaf_of(key));
-    int const amount = source.leaf_of(source.columns().amount);
-    amount_position_ =
-        static_cast<int>(std::find(leaves_.begin(), leaves_.end(), amount) - leaves_.begin());
-    if (amount_position_ == std::ssize(leaves_)) leaves_.push_back(amount);
+    header const& columns = source.columns();
+    for (std::size_t const key : columns.keys) position_of(key);
+    amount_position_ = position_of(columns.amount);
+    if (columns.rate) rate_position_ = position_of(*columns.rate);
   }
 
   bool read_part(batch_sink const& sink, std::optional<part_report>& report) override {
@@ -154,14 +176,26 @@ class parquet_reader final : public part_reader {
       for (std::size_t index = 0; index < keys_.size(); ++index) {
         batch.push_back(read_keys(index, *rows->column(static_cast<int>(index)), *report));
       }
-      batch.push_back(read_amounts(*rows->column(amount_position_), *report));
-      if (!send(batch, sink)) return false;
+      auto const amounts = rows->column(amount_position_);
+      batch.push_back(read_amounts(*amounts, *report));
+      if (rate_position_)
+        batch.push_back(read_rates(*amounts, *rows->column(*rate_position_), *report));
+      auto const line_of = [&](std::size_t row) { return report->lines + row; };
+      if (report->first_fault || !send(batch, sink, *report, line_of)) return false;
       report->lines += static_cast<line_number>(rows->num_rows());
     }
     return true;
   }
 
  private:
+  /// Where a column comes in the batches. It is read once, however many flags name it.
+  int position_of(std::size_t column) {
+    int const leaf = source_.leaf_of(column);
+    auto const position = std::ranges::find(leaves_, leaf) - leaves_.begin();
+    if (position == std::ssize(leaves_)) leaves_.push_back(leaf);
+    return static_cast<int>(position);
+  }
+
   cell_column cells_of(std::size_t column, arrow::Array const& text, part_report const& report) {
     gather(text, cells_);
     return {source_.columns().names[column], cells_,
@@ -171,6 +205,37 @@ class parquet_reader final : public part_reader {
   std::shared_ptr<arrow::ArrayData> read_amounts(arrow::Array const& amounts, part_report& report) {
     if (!is_text(value_type(*amounts.type()))) return amounts.data();
     return amounts_.read(cells_of(source_.columns().amount, amounts, report), report);
+  }
+
+  /// Which rows are neither null nor blank.
+  std::vector<bool> filled_rows(arrow::Array const& numbers) {
+    bool const has_cells = is_text(value_type(*numbers.type()));
+    if (has_cells) gather(numbers, cells_);
+    std::vector<bool> filled(static_cast<std::size_t>(numbers.length()));
+    for (std::size_t row = 0; row < filled.size(); ++row) {
+      filled[row] =
+          has_cells ? !trim(cells_[row]).empty() : numbers.IsValid(static_cast<std::int64_t>(row));
+    }
+    return filled;
+  }
+
+  /// The rate of a row without an amount is not read.
+  std::shared_ptr<arrow::ArrayData> read_rates(arrow::Array const& amounts,
+                                               arrow::Array const& rates, part_report& report) {
+    std::size_t const column = *source_.columns().rate;
+    std::vector<bool> const has_amount = filled_rows(amounts);
+    std::vector<bool> const has_rate = filled_rows(rates);
+    for (std::size_t row = 0; row < has_amount.size(); ++row) {
+      if (!has_amount[row] || has_rate[row]) continue;
+      report.refuse({report.lines + row, source_.columns().names[column], missing_rate});
+      break;
+    }
+    if (!is_text(value_type(*rates.type()))) return rates.data();
+    cell_column const cells = cells_of(column, rates, report);
+    for (std::size_t row = 0; row < has_amount.size(); ++row) {
+      if (!has_amount[row]) cells_[row] = {};
+    }
+    return rates_.read(cells, report);
   }
 
   /// Of a dictionary, only the entries are trimmed and composed.
@@ -199,11 +264,13 @@ class parquet_reader final : public part_reader {
 
   parquet_ledger& source_;
   std::unique_ptr<parquet::arrow::FileReader> file_;
-  std::vector<int> leaves_;  ///< The keys, then the amounts unless they are a key too.
+  std::vector<int> leaves_;  ///< The keys come first.
   int amount_position_ = 0;
+  std::optional<int> rate_position_;
   std::vector<std::string_view> cells_;
   std::vector<key_reader> keys_;
-  amount_reader amounts_;
+  amount_reader amounts_{figure::amount};
+  amount_reader rates_{figure::rate};
 };
 
 std::unique_ptr<part_reader> parquet_ledger::make_reader() {

@@ -37,9 +37,11 @@ void audit::check(part_report& report) {
 }
 
 std::optional<fault> audit::admit(landmark const& amount) {
-  if (amount.size.whole_digits > widest_.size.whole_digits) widest_ = amount;
-  if (amount.size.decimals > finest_.size.decimals) finest_ = amount;
-  int const digits = widest_.size.whole_digits + finest_.size.decimals;
+  landmark& widest = widest_[static_cast<std::size_t>(amount.kind)];
+  landmark& finest = finest_[static_cast<std::size_t>(amount.kind)];
+  if (amount.size.whole_digits > widest.size.whole_digits) widest = amount;
+  if (amount.size.decimals > finest.size.decimals) finest = amount;
+  int const digits = widest.size.whole_digits + finest.size.decimals;
   if (digits <= detail::max_digits) return {};
   auto const show = [&](landmark const& shown) {
     if (shown.line == amount.line) return in_quotes(shown.text);
@@ -49,7 +51,7 @@ std::optional<fault> audit::admit(landmark const& amount) {
       amount.line, amount.column,
       fmt::format("{} needs {} digits with the {} decimals of {}, but an amount may have "
                   "{}; total such rows apart",
-                  show(widest_), digits, finest_.size.decimals, show(finest_), detail::max_digits)};
+                  show(widest), digits, finest.size.decimals, show(finest), detail::max_digits)};
 }
 
 }  // namespace crossfoot::cli

@@ -1,6 +1,7 @@
 // What workers find in the parts of a file, and the check that puts it back in file order.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -28,6 +29,9 @@ struct extent {
   int decimals = 0;
 };
 
+/// The columns of numbers. Each has a scale of its own.
+enum class figure : std::uint8_t { amount, rate };
+
 /// An amount that reaches further from the point than any that its worker read before it. Workers
 /// read in file order, so these include every amount that is such a record for the whole file.
 struct landmark {
@@ -35,6 +39,7 @@ struct landmark {
   std::string column;
   std::string text;
   extent size;
+  figure kind;
 };
 
 /// Lines count from the start of the part.
@@ -78,8 +83,8 @@ class audit {
   std::map<std::size_t, part_report> waiting_;
   std::size_t next_part_ = 0;
   line_number next_line_ = 0;
-  landmark widest_{};
-  landmark finest_{};
+  std::array<landmark, 2> widest_{};  ///< For each `figure`.
+  std::array<landmark, 2> finest_{};
   std::optional<std::string> error_;
 };
 

@@ -31,6 +31,10 @@ std::optional<std::string> cell_text(arrow::Array const& values, std::int64_t ro
       return static_cast<arrow::StringArray const&>(values).GetString(row);
     case arrow::Type::INT64:
       return std::to_string(static_cast<arrow::Int64Array const&>(values).Value(row));
+    case arrow::Type::FLOAT:
+      return to_string(scalar{static_cast<arrow::FloatArray const&>(values).Value(row)});
+    case arrow::Type::DOUBLE:
+      return to_string(scalar{static_cast<arrow::DoubleArray const&>(values).Value(row)});
     default:
       return check(values.GetScalar(row))->ToString();
   }

@@ -1,3 +1,5 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 pytest.register_assert_rewrite("support")
@@ -12,6 +14,18 @@ def ledger(tmp_path):
     def save(content):
         path = tmp_path / "ledger.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def parquet(tmp_path):
+    """Saves a dictionary of columns, and returns the path."""
+
+    def save(columns, **options):
+        path = tmp_path / "ledger.parquet"
+        pq.write_table(pa.table(columns), path, **options)
         return path
 
     return save

@@ -5,6 +5,7 @@ import os
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from oracle import ALL, with_rates
 from support import EXAMPLE, expected, output, public_ledger, run, totals, write_csv
 
 
@@ -16,8 +17,8 @@ def _gpu():
         stop(done.stderr.decode().strip())
 
 
-def assert_same_bytes(path, *arguments):
-    for form in "table", "csv", "json":
+def assert_same_bytes(path, *arguments, forms=("table", "csv", "json")):
+    for form in forms:
         common = [*arguments, "--format", form, "--device"]
         assert output(path, *common, "gpu") == output(path, *common, "cpu")
 
@@ -25,7 +26,7 @@ def assert_same_bytes(path, *arguments):
 @pytest.mark.usefixtures("_gpu")
 class TestGpuGivesTheSameBytes:
     def test_example_ledger(self):
-        assert_same_bytes(EXAMPLE, "--by", "account")
+        assert_same_bytes(EXAMPLE, "--by", "account", *ALL)
 
     def test_public_ledger(self):
         assert_same_bytes(public_ledger("crypto-yearn-treasury-2020-08.csv"), "--by", "currency")
@@ -34,7 +35,7 @@ class TestGpuGivesTheSameBytes:
     def test_many_blocks(self, tmp_path, rows, threads):
         path = write_csv(tmp_path / "many.csv", rows)
         arguments = ["--by", "desk,account", "--threads", threads]
-        assert_same_bytes(path, *arguments)
+        assert_same_bytes(path, *arguments, *ALL)
         wanted = expected([row[2], row[1], row[4]] for row in rows[1:])
         assert totals(path, *arguments, "--device", "gpu") == wanted
 
@@ -42,7 +43,20 @@ class TestGpuGivesTheSameBytes:
         amounts = pa.array([row[4] or None for row in rows[1:]]).cast(pa.decimal128(30, 10))
         table = pa.table({"account": [row[1] for row in rows[1:]], "amount": amounts})
         pq.write_table(table, tmp_path / "many.parquet", row_group_size=7_000)
-        assert_same_bytes(tmp_path / "many.parquet", "--by", "account")
+        assert_same_bytes(tmp_path / "many.parquet", "--by", "account", *ALL)
+
+    @pytest.mark.parametrize("flags", ["", "--round-lines 2 --scale 3 --rounding half_up"])
+    def test_products(self, tmp_path, rows, flags):
+        path = write_csv(tmp_path / "many.csv", [["key", "amount", "rate"], *with_rates(rows)])
+        arguments = ["--by", "key", "--times", "rate", "--threads", 3, *ALL, *flags.split()]
+        assert_same_bytes(path, *arguments, forms=["table"])
+
+    def test_floats(self, parquet, rows):
+        amounts = [float(row[4]) if row[4] else None for row in rows[1:]]
+        path = parquet(
+            {"key": [row[1] for row in rows[1:]], "amount": amounts}, row_group_size=7_000
+        )
+        assert_same_bytes(path, "--by", "key", "--threads", 3, *ALL, forms=["table"])
 
     @pytest.mark.parametrize("postings", ["", "a,\n", ("a," + "9" * 38 + "\n") * 11])
     def test_edges(self, ledger, postings):

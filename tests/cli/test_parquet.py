@@ -4,19 +4,8 @@ from datetime import date
 from decimal import Decimal
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from support import expected, refusal, totals
-
-
-@pytest.fixture
-def parquet(tmp_path):
-    def save(columns, **options):
-        path = tmp_path / "ledger.parquet"
-        pq.write_table(pa.table(columns), path, **options)
-        return path
-
-    return save
 
 
 @pytest.mark.parametrize("amount_type", [pa.decimal128(30, 10), pa.string()])
@@ -96,7 +85,8 @@ def test_errors_name_the_row(parquet):
 
 def test_columns_of_other_types_are_refused(parquet):
     path = parquet({"amount": [1], "rate": [0.5], "tags": [["a"]]})
-    assert '"rate" has the type double' in refusal(path, amount="rate")
+    assert '"rate" has the type double' in refusal(path, "--by", "rate")
+    assert '"tags" has the type list' in refusal(path, amount="tags")
     assert '"tags" has the type list' in refusal(path, "--by", "tags")
     assert '"amount", "rate", "tags"' in refusal(path, "--by", "desk")
 
