@@ -4,6 +4,7 @@
 
 #include "device_memory.hpp"
 
+#include <cstdint>
 #include <functional>
 
 namespace crossfoot::bench {
@@ -16,6 +17,17 @@ work cub_sum(array<T> const& values, bool fetch = true);
 
 /// CUB's `gpu_to_gpu` sum, fetched. Empty before CCCL 3.1.
 work cub_repeatable_sum(array<double> const& values);
+
+/// Fetches the index.
+work cub_argmin(array<double> const& values);
+
+work cublas_dot(array<double> const& a, array<double> const& b);
+
+/// Fetches the number of runs.
+template <class Key, class T>
+work cub_reduce_by_key(array<Key> const& keys, array<T> const& values);
+
+work cub_sort_and_reduce(array<std::uint64_t> const& keys, array<__int128_t> const& values);
 
 /// Clears the groups, adds each row with one `atomicAdd`, and waits.
 work atomic_group_sum(array<int> const& ids, array<double> const& values, int groups);

@@ -67,4 +67,15 @@ array<int> random_ids(std::size_t rows, int groups) {
       rows, [groups] __device__(std::size_t row) { return random_bits(row, 2) % groups; });
 }
 
+array<std::uint64_t> random_keys(std::size_t rows, int groups, bool skewed) {
+  return generate<std::uint64_t>(rows, [groups, skewed] __device__(std::size_t row) {
+    return random_bits(skewed && random_bits(row, 4) % 2 == 0 ? 0 : random_bits(row, 2) % groups,
+                       5);
+  });
+}
+
+array<int> run_keys(std::size_t rows, int length) {
+  return generate<int>(rows, [length] __device__(std::size_t row) { return row / length; });
+}
+
 }  // namespace crossfoot::bench

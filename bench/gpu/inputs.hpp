@@ -24,4 +24,10 @@ array<std::uint8_t> validity(std::size_t rows);
 /// Evenly spread over [0, groups).
 array<int> random_ids(std::size_t rows, int groups);
 
+/// Drawn from `groups` random 64-bit keys. If `skewed`, half of the rows have the same one.
+array<std::uint64_t> random_keys(std::size_t rows, int groups, bool skewed);
+
+/// 0, 1, 2, ..., each `length` times.
+array<int> run_keys(std::size_t rows, int length);
+
 }  // namespace crossfoot::bench

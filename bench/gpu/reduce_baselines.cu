@@ -54,6 +54,16 @@ work cub_repeatable_sum([[maybe_unused]] array<double> const& values) {
 #endif
 }
 
+work cub_argmin(array<double> const& values) {
+  auto const least = array<double>::on_device(1);
+  auto const index = array<std::int64_t>::on_device(1);
+  auto const search = [=](void* scratch, std::size_t& bytes) {
+    return cub::DeviceReduce::ArgMin(scratch, bytes, values.data(), least.data(), index.data(),
+                                     static_cast<std::int64_t>(values.size()));
+  };
+  return then_fetch(with_scratch(search), index);
+}
+
 work atomic_group_sum(array<int> const& ids, array<double> const& values, int groups) {
   return [=, sums = array<double>::on_device(groups)] {
     check(cudaMemsetAsync(sums.data(), 0, sums.size() * sizeof(double)));

@@ -34,6 +34,7 @@ bool run_cases(options const& chosen) {
   suite cases{chosen};
   add_sums(cases);
   add_elementwise(cases);
+  add_statistics(cases);
   add_groups(cases);
   return cases.all_right();
 }

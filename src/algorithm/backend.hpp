@@ -23,6 +23,8 @@ enum class group_strategy : std::uint8_t {
 /// On the CPU, `blocks` is the number of parts that rows are split into.
 struct tuning : launch_limits {
   std::size_t batch_rows = 0;
+  std::size_t samples = 0;  ///< The rows of a batch that choose a float window.
+  bool collide = false;     ///< Hashes keys badly.
   group_strategy strategy = group_strategy::automatic;
 };
 
@@ -31,6 +33,9 @@ struct job_failure {
   std::size_t index;
   errc code;
 };
+
+/// Calls a job for index 0 on the calling thread.
+errc run_on_host(group_job const& job);
 
 using buffer = std::shared_ptr<void>;
 
@@ -57,6 +62,27 @@ class backend : public std::enable_shared_from_this<backend> {
 
   /// Adds the rows, or their absolute values, to the `sum_state` of their type.
   virtual void sum(column_view const& values, bool absolute, void* state) = 0;
+
+  /// Adds the products to a `product_state`. Both columns are floats, or neither is.
+  virtual void dot(column_view const& a, column_view const& b, void* state) = 0;
+
+  /// Adds the rows to a `moments_state`.
+  virtual void moments(column_view const& values, void* state) = 0;
+
+  [[nodiscard]] virtual extreme_report find_extreme(column_view const& values, bool maximum) = 0;
+
+  /// Writes the id of each of `count` rows from `first` on. Returns whether all had one.
+  [[nodiscard]] virtual bool find_keys(key_table const& table, key_rows const& rows,
+                                       std::size_t first, std::size_t count) = 0;
+
+  /// Sorts `ids`, stably, by their `keys` of `bits` bits, which it may overwrite.
+  virtual void sort_ids(std::uint64_t* keys, std::uint32_t* ids, std::size_t count, int bits) = 0;
+
+  /// Sets the bit of each row for which `starts_run` holds.
+  virtual void mark_heads(input_ref const& keys, std::size_t rows, std::uint32_t* heads) = 0;
+
+  /// Replaces each count by the sum of those before it.
+  virtual void exclusive_sums(std::uint32_t* counts, std::size_t size) = 0;
 
   /// Adds up to 2^30 rows to their groups.
   [[nodiscard]] virtual pass_report add_to_groups(group_pass const& pass) = 0;

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <crossfoot/accumulator/bitmap.hpp>
-#include <crossfoot/accumulator/exact_sum.hpp>
+#include <crossfoot/accumulator/product.hpp>
 #include <crossfoot/algorithm/column_view.hpp>
 
+#include "algorithm/atomics.hpp"
 #include "algorithm/types.hpp"
 
 namespace crossfoot::detail {
@@ -58,6 +59,25 @@ struct input_ref {
       return width == 8 ? load_row<std::uint64_t>(data, row) : load_row<std::uint32_t>(data, row);
     }
     return width == 8 ? load_row<std::int64_t>(data, row) : load_row<std::int32_t>(data, row);
+  }
+
+  /// `Floating` is `floating`.
+  template <bool Floating>
+  [[nodiscard]] CROSSFOOT_INLINE auto term(std::size_t row) const noexcept {
+    if constexpr (Floating) {
+      return width == 8 ? to_term(load_row<double>(data, row))
+                        : widen(to_term(load_row<float>(data, row)));
+    } else {
+      return to_term(coefficient(row), range);
+    }
+  }
+
+  /// Starts a row on its way to a GPU's L2.
+  CROSSFOOT_INLINE void prefetch([[maybe_unused]] std::size_t row) const noexcept {
+#ifdef __CUDA_ARCH__
+    if (data != nullptr)
+      asm("prefetch.global.L2 [%0];" : : "l"(static_cast<char const*>(data) + row * width));
+#endif
   }
 };
 
@@ -131,12 +151,35 @@ struct output_ref {
       if (total.kind != special::none) return errc::invalid_value;
       return store_exact(row, total.template whole<5>(), total.negative);
     }
-    if (width == 8) {
-      put(row, total.template to_float<double>(unit));
-    } else {
-      put(row, total.template to_float<float>(unit));
-    }
+    int exponent = 0;
+    truncated<2> const top = total.template leading<2>(exponent);
+    store_float(row, total.kind, top, exponent + unit, total.negative);
     return errc::none;
+  }
+
+  /// Writes `kind`, or if that is `none` rounds size * 2^exponent.
+  template <int N>
+  CROSSFOOT_INLINE void store_float(std::size_t row, special kind, truncated<N> const& size,
+                                    int exponent, bool negative) const noexcept {
+    if (kind != special::none) return store_special(row, kind);
+    width == 8 ? put(row, round_to_float<double>(size, exponent, negative))
+               : put(row, round_to_float<float>(size, exponent, negative));
+  }
+
+  CROSSFOOT_INLINE void store_special(std::size_t row, special kind) const noexcept {
+    width == 8 ? put(row, special_float<double>(kind)) : put(row, special_float<float>(kind));
+  }
+
+  /// Copies a row of the same type, or its null.
+  CROSSFOOT_INLINE void copy(std::size_t row, input_ref const& source,
+                             std::size_t from) const noexcept {
+    if (!source.validity[from]) {
+      store_null(row);
+    } else if (width == 32) {
+      put(row, load_row<wide<4>>(source.data, from));
+    } else {
+      store(row, to_wide(source.coefficient(from)));
+    }
   }
 
   CROSSFOOT_INLINE errc store(std::size_t row, outcome const& result) const noexcept {
@@ -144,15 +187,10 @@ struct output_ref {
     return result.failure;
   }
 
+  /// At most once for a row.
   CROSSFOOT_INLINE errc store_null(std::size_t row) const noexcept {
     store(row, wide<1>{});
-    row += first;
-    std::uint32_t const others = ~(1U << row % 32);
-#ifdef __CUDA_ARCH__
-    atomicAnd(validity + row / 32, others);
-#else
-    __atomic_fetch_and(validity + row / 32, others, __ATOMIC_RELAXED);
-#endif
+    toggle(validity + (first + row) / 32, 1U << (first + row) % 32);
     return errc::none;
   }
 

@@ -41,14 +41,8 @@ void column::copy_values(void* host) const {
 }
 
 column column::copy_to(executor const& on) const {
-  detail::backend& target = *detail::backend_of(on);
-  column copy = detail::column_access::make(target, size(), type(), validity_ != nullptr);
-  detail::copy_between(target, copy.values_.get(), *backend_, values_.get(),
-                       size() * type().size());
-  if (validity_) {
-    detail::copy_between(target, copy.validity_.get(), *backend_, validity_.get(),
-                         (size() + 7) / 8);
-  }
+  column copy = detail::column_access::move_to(*detail::backend_of(on), *this);
+  copy.backend_->wait();
   return copy;
 }
 
@@ -86,6 +80,49 @@ column column_access::make(backend& on, std::size_t rows, type of, bool nullable
   buffer validity =
       nullable ? on.allocate_filled(4 * divide_up<std::size_t>(rows, 32), 0xff) : nullptr;
   return {on.shared_from_this(), on.allocate(rows * of.size()), std::move(validity), rows, of};
+}
+
+column column_access::move_to(backend& on, column const& source) {
+  backend& from = *source.backend_;
+  if (&on == &from) return source;
+  column copy = make(on, source.size(), source.type(), source.validity_ != nullptr);
+  copy_between(on, copy.values_.get(), from, source.values_.get(),
+               source.size() * source.type().size());
+  if (source.validity_)
+    copy_between(on, copy.validity_.get(), from, source.validity_.get(), (source.size() + 7) / 8);
+  return copy;
+}
+
+void require_keys(std::string_view operation, std::span<column_view const> keys) {
+  if (keys.empty()) throw_bad_argument(operation, "there is no key column");
+  for (column_view const& key : keys) {
+    if (!is_integer(key.type()))
+      throw_bad_argument(operation, "keys and ids are integers, not " + to_string(key.type()));
+  }
+}
+
+void throw_bad_id(std::string_view operation, std::size_t row, std::size_t limit) {
+  throw error{errc::bad_argument,
+              std::string{operation} + ": the id in row " + std::to_string(row) +
+                  " lies outside [0, " + std::to_string(limit) + ")",
+              row};
+}
+
+std::size_t count_rows(backend& on, column_view const& view) {
+  if (view.validity() == nullptr) return view.size();
+  std::size_t total = 0;
+  auto const count = [&](std::span<column_view const> batch, std::size_t) {
+    std::uint32_t present = 0;
+    buffer const counter = on.allocate_filled(sizeof present);
+    std::size_t const rows = batch[0].size();
+    on.run(count_present{input_ref{batch[0]}.validity, rows,
+                         static_cast<std::uint32_t*>(counter.get())},
+           divide_up(rows, count_present::span));
+    on.copy_out(&present, counter.get(), sizeof present);
+    total += present;
+  };
+  for_each_batch(on, {&view, 1}, count, std::size_t{1} << 31);
+  return total;
 }
 
 bool is_resident(backend const& on, column_view const& view) {

@@ -13,6 +13,11 @@ struct column_access {
   /// The values are not set. A nullable column starts with no row null.
   static column make(backend& on, std::size_t rows, type of, bool nullable = false);
 
+  /// The column itself if it belongs to `on`, and otherwise a copy.
+  static column move_to(backend& on, column const& source);
+
+  static backend& backend_of(column const& made) noexcept { return *made.backend_; }
+
   static output_ref output(column const& made) noexcept {
     return {made.type(), made.values_.get(), made.validity_.get()};
   }
@@ -44,6 +49,14 @@ struct resident_column {
 
 /// Throws unless `offsets` has at least one int32 or int64.
 void require_offsets(std::string_view operation, column_view const& offsets);
+
+/// Throws unless there are keys and all are integers.
+void require_keys(std::string_view operation, std::span<column_view const> keys);
+
+[[noreturn]] void throw_bad_id(std::string_view operation, std::size_t row, std::size_t limit);
+
+/// The rows that are not null.
+[[nodiscard]] std::size_t count_rows(backend& on, column_view const& view);
 
 /// Throws unless all columns have `rows` rows.
 void require_rows(std::string_view operation, std::span<column_view const> columns,

@@ -25,6 +25,11 @@ struct combine_rows {
   int exponent;
   rounded_output result;
 
+  CROSSFOOT_INLINE void prefetch(std::size_t row) const noexcept {
+    a.prefetch(row);
+    b.prefetch(row);
+  }
+
   CROSSFOOT_INLINE errc operator()(std::size_t row) const noexcept {
     int128 const left = a.coefficient(row);
     int128 const right = b.data != nullptr ? b.coefficient(row) : constant;
@@ -40,6 +45,8 @@ struct rescale_rows {
   format from;
   rounded_output result;
 
+  CROSSFOOT_INLINE void prefetch(std::size_t row) const noexcept { values.prefetch(row); }
+
   CROSSFOOT_INLINE errc operator()(std::size_t row) const noexcept {
     int128 const value = values.coefficient(row);
     if (!values.validity[row]) return result.out.store_null(row);
@@ -52,6 +59,8 @@ template <bool Shortest>
 struct round_floats {
   input_ref values;
   rounded_output result;
+
+  CROSSFOOT_INLINE void prefetch(std::size_t row) const noexcept { values.prefetch(row); }
 
   CROSSFOOT_INLINE errc operator()(std::size_t row) const noexcept {
     if (!values.validity[row]) return result.out.store_null(row);
@@ -71,6 +80,8 @@ struct make_floats {
   input_ref values;
   format from;
   output_ref out;
+
+  CROSSFOOT_INLINE void prefetch(std::size_t row) const noexcept { values.prefetch(row); }
 
   CROSSFOOT_INLINE errc operator()(std::size_t row) const noexcept {
     int128 const value = values.coefficient(row);

@@ -3,55 +3,44 @@
 
 #include <crossfoot/accumulator/digit_table.hpp>
 
-#include "algorithm/column_ref.hpp"
+#include "algorithm/id_ref.hpp"
 
 #include <span>
 
 namespace crossfoot::detail {
 
-/// What a row contributes to its group.
-enum class measure_kind : std::uint8_t { count, sum, abs_sum };
+/// What a row contributes to its group. A pass takes the first four, which are sums.
+enum class measure_kind : std::uint8_t { count, sum, abs_sum, product, min, max };
 
-/// A column of group ids.
-struct id_ref {
-  static constexpr std::uint32_t none = ~std::uint32_t{0};
+/// The sizes of some terms that are not zero: positions for floats, and otherwise bits with a sign.
+struct term_sizes {
+  int lowest = 0;
+  int highest = -1;
 
-  void const* data = nullptr;
-  bitmap validity;
-  int width = 0;
-  std::uint32_t limit = 0;  ///< Ids lie below this, which is also the group of a null id.
-
-  id_ref() = default;
-
-  id_ref(column_view const& ids, std::size_t limit) noexcept
-      : data{first_row(ids)},
-        validity{ids.validity(), ids.offset()},
-        width{static_cast<int>(ids.type().size())},
-        limit{static_cast<std::uint32_t>(limit)} {}
-
-  /// An id in 32 bits: 2^31 or more if it is negative or that large.
-  template <class Unsigned>
-  [[nodiscard]] CROSSFOOT_INLINE static std::uint32_t narrow(Unsigned id) noexcept {
-    return static_cast<std::uint32_t>(lesser<std::uint64_t>(id, none));
-  }
-
-  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t stored(std::size_t row) const noexcept {
-    return width == 4 ? load_row<std::uint32_t>(data, row)
-                      : narrow(load_row<std::uint64_t>(data, row));
-  }
-
-  /// The group of a row whose stored id is `id`, or `none` if that is out of range.
-  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t group(std::size_t row,
-                                                     std::uint32_t id) const noexcept {
-    if (!validity[row]) return limit;
-    return id < limit ? id : none;
-  }
+  [[nodiscard]] bool empty() const noexcept { return highest < lowest; }
 };
 
 struct measure_pass {
   measure_kind kind;
   input_ref values;
+  input_ref factors;  ///< For a product.
   digit_table table;
+  term_sizes typical;  ///< Only speed depends on this, but the table's window covers it.
+  word_window done;    ///< Floats that this window takes were added by an earlier pass.
+
+  [[nodiscard]] CROSSFOOT_INLINE bool floating() const noexcept {
+    return values.floating && kind != measure_kind::count;
+  }
+
+  /// Calls `use` with the term of a row, unless that is null. The measure is no count.
+  template <bool Floating, class Use>
+  CROSSFOOT_INLINE void with_term(std::size_t row, Use use) const noexcept {
+    if (!values.validity[row]) return;
+    auto const term = values.term<Floating>(row);
+    if (kind == measure_kind::sum) return use(term);
+    if (kind == measure_kind::abs_sum) return use(absolute_if(term, true));
+    if (factors.validity[row]) use(term * factors.term<Floating>(row));
+  }
 };
 
 struct group_pass {
@@ -65,7 +54,6 @@ struct group_pass {
 using pass_report = std::uint64_t;
 inline constexpr pass_report met_bad_id = 1;
 inline constexpr pass_report met_invalid_value = 2;
-
-using fixed_term = term_t<int128>;
+inline constexpr pass_report missed_window = 4;
 
 }  // namespace crossfoot::detail

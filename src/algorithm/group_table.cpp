@@ -1,3 +1,4 @@
+// A table's shape, merging and results. group_table_rows.cpp adds rows to it.
 #include "algorithm/group_table.hpp"
 
 #include "algorithm/columns.hpp"
@@ -8,37 +9,34 @@
 namespace crossfoot::detail {
 namespace {
 
-constexpr std::size_t max_pass_rows = std::size_t{1} << 30;
-
-constexpr char const* statistic_names[] = {"count", "sum", "abs_sum"};
+measure total_measure(request const& asked) {
+  statistic_id const id = asked.what.id;
+  if (asked.factor) return {measure_kind::product, asked.column, *asked.factor};
+  if (is_extreme(id)) return {is_maximum(id) ? measure_kind::max : measure_kind::min, asked.column};
+  if (id == statistic_id::count) return {measure_kind::count, asked.column};
+  return {id == statistic_id::abs_sum ? measure_kind::abs_sum : measure_kind::sum, asked.column};
+}
 
 }  // namespace
 
 group_table::group_table(executor const& on, std::string operation, std::vector<type> columns,
-                         std::vector<request> requests)
+                         std::vector<request> const& requests)
     : backend_{backend_of(on)}, operation_{std::move(operation)}, columns_{std::move(columns)} {
   for (request const& asked : requests) {
-    static_cast<void>(result_type(asked));
-    if (asked.what.id != statistic_id::count && is_float(columns_[asked.column])) {
-      throw_bad_argument(operation_, "groups take fixed-point and integer values, not floats");
-    }
-    plans_.push_back(
-        {asked, measure_for({static_cast<measure_kind>(asked.what.id), asked.column})});
+    result_type(operation_, asked, columns_);
+    std::vector<std::size_t> reads{measure_for(total_measure(asked))};
+    if (is_ratio(asked.what.id)) reads.push_back(measure_for({measure_kind::count, asked.column}));
+    if (is_spread(asked.what.id))
+      reads.push_back(measure_for({measure_kind::product, asked.column, asked.column}));
+    plans_.push_back({asked, std::move(reads)});
   }
 }
 
 std::size_t group_table::measure_for(measure const& wanted) {
   auto const found = std::ranges::find(measures_, wanted, &measure_table::what);
   if (found != measures_.end()) return found - measures_.begin();
-  int const words = wanted.kind == measure_kind::count ? 1 : fixed_term::sum_limbs;
-  measures_.emplace_back(wanted, word_window{0, words});
+  measures_.emplace_back(wanted, columns_[wanted.column]);
   return measures_.size() - 1;
-}
-
-type group_table::result_type(request const& asked) const {
-  type const input = asked.what.id == statistic_id::count ? type::int64() : columns_[asked.column];
-  if (asked.what.id == statistic_id::count && !asked.what.result) return input;
-  return total_type(operation_, input, asked.what.result);
 }
 
 void group_table::grow(std::size_t groups) {
@@ -50,91 +48,100 @@ void group_table::grow(std::size_t groups) {
   groups_ = std::max(groups_, groups);
 }
 
-void group_table::add(column_view const& ids, std::span<column_view const> columns) {
-  require_rows(operation_, columns, ids.size());
-  if (!is_integer(ids.type())) {
-    throw_bad_argument(operation_, "ids are integers, not " + to_string(ids.type()));
-  }
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    require_type(operation_.c_str(), columns[i].type(), columns_[i]);
-  }
-  std::vector<column_view> all{ids};
-  all.insert(all.end(), columns.begin(), columns.end());
-  for_each_batch(
-      *backend_, all,
-      [&](std::span<column_view const> batch, std::size_t first_row) {
-        add_batch(batch.front(), batch.subspan(1), first_row);
-      },
-      max_pass_rows);
+bool group_table::matches(group_table const& other) const {
+  return std::ranges::equal(plans_, other.plans_, [&](plan const& mine, plan const& theirs) {
+    request const &a = mine.asked, &b = theirs.asked;
+    return a.what == b.what && columns_[a.column] == other.columns_[b.column] &&
+           (!a.factor || columns_[*a.factor] == other.columns_[*b.factor]);
+  });
 }
 
-void group_table::add_batch(column_view const& ids, std::span<column_view const> columns,
-                            std::size_t first_row) {
-  std::vector<measure_pass> measures;
-  std::vector<column_view> summed;
-  for (measure_table const& measure : measures_) {
-    column_view const& values = columns[measure.what().column];
-    measures.push_back({measure.what().kind, input_ref{values}, measure.table()});
-    if (measure.what().kind != measure_kind::count) summed.push_back(values);
+group_table group_table::blank(executor const& on) const {
+  std::vector<type> columns;
+  std::vector<request> requests;
+  auto const own_column = [&](std::size_t index) {
+    columns.push_back(columns_[index]);
+    return columns.size() - 1;
+  };
+  for (plan const& planned : plans_) {
+    request& asked =
+        requests.emplace_back(request{planned.asked.what, own_column(planned.asked.column)});
+    if (planned.asked.factor) asked.factor = own_column(*planned.asked.factor);
   }
-  id_ref const groups{ids, ids.validity() != nullptr ? groups_ - 1 : groups_};
-  pass_report const report = backend_->add_to_groups({groups, ids.size(), groups_, measures});
-  if ((report & met_bad_id) != 0) {
-    std::size_t const row = first_row + backend_->run(find_bad_id{groups}, ids.size())->index;
-    throw error{errc::bad_argument,
-                operation_ + ": the id in row " + std::to_string(row) + " lies outside [0, " +
-                    std::to_string(groups.limit) + ")",
-                row};
-  }
-  if ((report & met_invalid_value) != 0) require_valid(*backend_, operation_, summed, first_row);
+  return {on, operation_, columns, requests};
 }
 
 void group_table::merge(group_table const& other, column_view const& ids) {
   require_rows(operation_, {&ids, 1}, other.groups_);
-  resident_column const targets{*backend_, ids};
+  std::vector<measure_table const*> sources(measures_.size());
+  for (std::size_t i = 0; i < plans_.size(); ++i) {
+    for (std::size_t role = 0; role < plans_[i].measures.size(); ++role) {
+      sources[plans_[i].measures[role]] = &other.measures_[other.plans_[i].measures[role]];
+    }
+  }
+  // All memory comes first, so that running out of it changes no sum.
+  resident_column const resident{*backend_, ids};
   bool const in_place =
       backend_ == other.backend_ || (backend_->is_host() && other.backend_->is_host());
+  std::vector<measure_table> copies;
   for (std::size_t i = 0; i < measures_.size(); ++i) {
-    measure_table const& theirs = other.measures_[i];
-    measure_table const from =
-        in_place ? theirs : theirs.copy(*backend_, *other.backend_, ids.size());
-    backend_->run(merge_digits{from.table(), measures_[i].table(), id_ref{targets.view, groups_}},
+    copies.push_back(in_place ? *sources[i]
+                              : sources[i]->copy(*backend_, *other.backend_, ids.size()));
+    measures_[i].cover(*backend_, copies[i].table().window);
+  }
+  id_ref const targets = id_ref::of(resident.view, groups_);
+  for (std::size_t i = 0; i < measures_.size(); ++i) {
+    measure const& what = measures_[i].what();
+    digit_table const &from = copies[i].table(), &to = measures_[i].table();
+    auto const order = extreme_order_of(columns_[what.column], what.kind == measure_kind::max);
+    backend_->run(what.is_extreme()
+                      ? group_job{merge_extremes{nullptr, {}, {from}, rows_, order, {to}, targets}}
+                      : group_job{merge_digits{from, to, targets}},
                   ids.size());
   }
+  rows_ += other.rows_;
 }
 
 void group_table::raise_scale(std::size_t column, int scale) {
   int const more = scale - columns_[column].scale();
   columns_[column] = type::decimal128(scale);
   for (measure_table const& measure : measures_) {
-    if (measure.what().column != column || measure.what().kind == measure_kind::count) continue;
+    auto const& [kind, values, factor] = measure.what();
+    if (kind == measure_kind::count) continue;
+    int const degree =
+        (values == column ? 1 : 0) + (kind == measure_kind::product && factor == column ? 1 : 0);
     constexpr int step = 18;
-    for (int left = more; left > 0; left -= step) {
-      backend_->run(multiply_digits{measure.table(), power_of_ten(std::min(left, step))[0]},
+    for (int left = degree * more; left > 0; left -= step) {
+      std::uint64_t const power = power_of_ten(std::min(left, step))[0];
+      backend_->run(measure.what().is_extreme()
+                        ? group_job{multiply_extremes{{measure.table()}, power}}
+                        : group_job{multiply_digits{measure.table(), power}},
                     groups_);
     }
   }
-  for (plan& planned : plans_) {
-    std::optional<type>& result = planned.asked.what.result;
-    if (planned.asked.column != column || planned.asked.what.id == statistic_id::count || !result)
-      continue;
-    result = result->with_scale(scale);
+  for (auto& [asked, reads] : plans_) {
+    if (!asked.what.result || is_ratio(asked.what.id)) continue;
+    request plain = asked;
+    plain.what.result.reset();
+    asked.what.result =
+        asked.what.result->with_scale(result_type(operation_, plain, columns_).scale());
   }
 }
 
-column group_table::result(plan const& planned, std::optional<column_view> const& order,
+column group_table::result(plan const& planned, id_ref const& order, std::size_t rows,
                            group_namer const& name) const {
-  type const of = result_type(planned.asked);
-  column out = column_access::make(*backend_, order ? order->size() : groups_, of);
+  auto const& [asked, reads] = planned;
+  request_state state{measures_[reads[0]].table()};
+  if (reads.size() > 1) state.counts = measures_[reads[1]].table().words;
+  if (reads.size() > 2) state.squares = measures_[reads[2]].table();
+  type const of = result_type(operation_, asked, columns_);
+  column out = column_access::make(*backend_, rows, of, is_nullable(asked.what.id));
   auto const failure = backend_->run(
-      finish_total<3>{measures_[planned.total].table(), order ? id_ref{*order, groups_} : id_ref{},
-                      column_access::output(out), 0},
-      out.size());
+      finish_job(asked, columns_[asked.column], of, state, order, column_access::output(out)),
+      rows);
   if (!failure) return out;
   std::string const group = name ? name(failure->index) : "group " + std::to_string(failure->index);
-  throw_result_error(operation_,
-                     std::string{"the "} +
-                         statistic_names[static_cast<int>(planned.asked.what.id)] + " of " + group,
+  throw_result_error(operation_, std::string{"the "} + name_of(asked.what.id) + " of " + group,
                      failure->code, of, failure->index);
 }
 
@@ -145,7 +152,8 @@ std::vector<column> group_table::results(std::optional<column_view> const& order
   std::vector<column> columns;
   columns.reserve(plans_.size());
   for (plan const& planned : plans_) {
-    columns.push_back(result(planned, rows ? std::optional{rows->view} : std::nullopt, name));
+    columns.push_back(result(planned, rows ? id_ref::of(rows->view, groups_) : id_ref{},
+                             order ? order->size() : groups_, name));
   }
   return columns;
 }

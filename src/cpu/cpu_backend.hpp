@@ -5,6 +5,7 @@
 #include "algorithm/row_range.hpp"
 
 #include <algorithm>
+#include <vector>
 
 // Compiles a function for each x86 vector width; the loader picks the widest that the CPU has.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
@@ -33,6 +34,14 @@ class cpu_backend final : public backend {
   void wait() override {}
 
   void sum(column_view const& values, bool absolute, void* state) override;
+  void dot(column_view const& a, column_view const& b, void* state) override;
+  void moments(column_view const& values, void* state) override;
+  extreme_report find_extreme(column_view const& values, bool maximum) override;
+  bool find_keys(key_table const& table, key_rows const& rows, std::size_t first,
+                 std::size_t count) override;
+  void sort_ids(std::uint64_t* keys, std::uint32_t* ids, std::size_t count, int bits) override;
+  void mark_heads(input_ref const& keys, std::size_t rows, std::uint32_t* heads) override;
+  void exclusive_sums(std::uint32_t* counts, std::size_t size) override;
   pass_report add_to_groups(group_pass const& pass) override;
   std::optional<job_failure> run(row_job const& job, std::size_t count) override;
   std::optional<job_failure> run(element_job const& job, std::size_t count) override;
@@ -50,6 +59,15 @@ class cpu_backend final : public backend {
     if (parts == 1) return work(0);
 #pragma omp parallel for num_threads(std::min(parts, threads_)) schedule(dynamic)
     for (int part = 0; part < parts; ++part) work(part);
+  }
+
+  /// Splits rows among threads, and returns what `work(range)` gives for each part, in order.
+  template <class Work>
+  auto map_parts(row_range rows, std::size_t grain, Work const& work) const {
+    int const parts = parts_for(rows.size(), grain);
+    std::vector<decltype(work(rows))> results(parts);
+    parallel(parts, [&](int part) { results[part] = work(rows.part(part, parts)); });
+    return results;
   }
 
  private:

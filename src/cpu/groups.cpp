@@ -2,6 +2,7 @@
 // its own, or each reads all the ids and takes one range of groups.
 #include "cpu/cpu_backend.hpp"
 
+#include <utility>
 #include <vector>
 
 namespace crossfoot::detail {
@@ -20,7 +21,7 @@ pass_report select(id_ref const ids, row_range rows, row_range groups, selection
   std::size_t size = 0;
   bool bad = false;
   for (std::size_t row = rows.first; row < rows.last; ++row) {
-    std::uint32_t const group = ids.group(row, ids.stored(row));
+    std::uint32_t const group = ids.group(row);
     bad |= group == id_ref::none;
     chosen.rows[size] = static_cast<std::uint32_t>(row);
     chosen.groups[size] = group;
@@ -30,19 +31,31 @@ pass_report select(id_ref const ids, row_range rows, row_range groups, selection
   return bad ? met_bad_id : 0;
 }
 
-pass_report add_selected(measure_pass const measure, selection const& chosen) {
+void count_selected(measure_pass const& measure, selection const& chosen) {
+  bitmap const validity = measure.values.validity;
+  std::uint64_t* const counts = measure.table.words;
+  for (std::size_t i = 0, size = chosen.size; i < size; ++i)
+    counts[chosen.groups[i]] += validity[chosen.rows[i]] ? 1 : 0;
+}
+
+template <bool Floating>
+pass_report add_selected(measure_pass const& shared, selection const& chosen) {
+  measure_pass const measure = shared;  // A copy, which no store to a table can change.
   pass_report report = 0;
   for (std::size_t i = 0, size = chosen.size; i < size; ++i) {
-    std::size_t const row = chosen.rows[i];
-    if (!measure.values.validity[row]) continue;
-    if (measure.kind == measure_kind::count) {
-      ++measure.table.words[chosen.groups[i]];
-      continue;
-    }
-    auto term = to_term(measure.values.coefficient(row), measure.values.range);
-    if (measure.kind == measure_kind::abs_sum) term = absolute_if(term, true);
-    if (term.kind != special::none) report |= met_invalid_value;
-    measure.table.add(chosen.groups[i], term, plain_add{});
+    std::uint32_t const group = chosen.groups[i];
+    measure.with_term<Floating>(chosen.rows[i], [&](auto const& term) {
+      if (term.kind != special::none) {
+        if (Floating)
+          measure.table.specials[group] |= only(term.kind);
+        else
+          report |= met_invalid_value;
+      } else if (!measure.table.window.takes(term)) {
+        report |= is_zero(term.value) ? 0 : missed_window;
+      } else if (!Floating || !measure.done.takes(term)) {
+        measure.table.add(group, term, plain_add{});
+      }
+    });
   }
   return report;
 }
@@ -54,14 +67,22 @@ pass_report add_rows(id_ref const& ids, std::span<measure_pass const> measures, 
   for (std::size_t first = rows.first; first < rows.last; first += selection::capacity) {
     report |=
         select(ids, {first, std::min(first + selection::capacity, rows.last)}, groups, chosen);
-    for (measure_pass const& measure : measures) report |= add_selected(measure, chosen);
+    for (measure_pass const& measure : measures) {
+      if (measure.kind == measure_kind::count) {
+        count_selected(measure, chosen);
+      } else {
+        report |= measure.floating() ? add_selected<true>(measure, chosen)
+                                     : add_selected<false>(measure, chosen);
+      }
+    }
   }
   return report;
 }
 
 std::size_t words_per_group(group_pass const& pass) {
   std::size_t words = 0;
-  for (measure_pass const& measure : pass.measures) words += measure.table.window.count;
+  for (measure_pass const& measure : pass.measures)
+    words += measure.table.window.count + (measure.floating() ? 1 : 0);
   return words;
 }
 
@@ -72,7 +93,9 @@ struct local_tables {
         measures(pass.measures.begin(), pass.measures.end()) {
     auto* words = static_cast<std::uint64_t*>(memory.get());
     for (measure_pass& measure : measures) {
-      measure.table = {words, nullptr, pass.groups, measure.table.window};
+      special_set* const specials =
+          measure.floating() ? std::exchange(words, words + pass.groups) : nullptr;
+      measure.table = {words, specials, pass.groups, measure.table.window};
       words += measure.table.window.count * pass.groups;
     }
   }

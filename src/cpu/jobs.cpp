@@ -1,8 +1,6 @@
 // Runs jobs on host threads.
 #include "cpu/cpu_backend.hpp"
 
-#include <vector>
-
 namespace crossfoot::detail {
 namespace {
 
@@ -22,18 +20,19 @@ std::optional<job_failure> run_range(Job const job, row_range range) {
 
 template <class Job>
 std::optional<job_failure> run_job(cpu_backend const& on, Job const& job, std::size_t count) {
-  int const parts = on.parts_for(count, 4096);
-  std::vector<std::optional<job_failure>> failures(parts);
-  on.parallel(parts, [&](int part) {
-    failures[part] = run_range(job, row_range{0, count}.part(part, parts));
-  });
-  for (auto const& failure : failures) {
+  for (auto const& failure :
+       on.map_parts({0, count}, 4096, [&](row_range range) { return run_range(job, range); })) {
     if (failure) return failure;
   }
   return {};
 }
 
 }  // namespace
+
+errc run_on_host(group_job const& job) {
+  auto const failure = std::visit([](auto const& one) { return run_range(one, {0, 1}); }, job);
+  return failure ? failure->code : errc::none;
+}
 
 std::optional<job_failure> cpu_backend::run(row_job const& job, std::size_t count) {
   return std::visit([&](auto const& one) { return run_job(*this, one, count); }, job);

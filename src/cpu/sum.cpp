@@ -2,8 +2,6 @@
 // lanes with no carry; the few rows that this cannot take go through the accumulator one by one.
 #include "cpu/cpu_backend.hpp"
 
-#include <vector>
-
 namespace crossfoot::detail {
 namespace {
 
@@ -199,11 +197,8 @@ sum_state<Storage> sum_range(column_view const& values, bool absolute, row_range
 
 void cpu_backend::sum(column_view const& values, bool absolute, void* state) {
   with_storage(values.type(), [&]<class Storage>(Storage) {
-    int const parts = parts_for(values.size(), 16 * block_rows);
-    std::vector<sum_state<Storage>> sums(parts);
-    parallel(parts, [&](int part) {
-      sums[part] =
-          sum_range<Storage>(values, absolute, row_range{0, values.size()}.part(part, parts));
+    auto const sums = map_parts({0, values.size()}, 16 * block_rows, [&](row_range range) {
+      return sum_range<Storage>(values, absolute, range);
     });
     for (auto const& sum : sums) static_cast<sum_state<Storage>*>(state)->merge(sum);
   });

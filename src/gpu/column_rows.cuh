@@ -1,104 +1,47 @@
 // The rows of `group_kernel`, from columns whose types are known at run time.
-//
-// The branches on types, nulls and measures are the same for all threads, and each is taken once
-// for a tile rather than for a row.
 #pragma once
 
-#include <crossfoot/device/group_kernel.cuh>
-
-#include "algorithm/group_pass.hpp"
+#include "gpu/tile_terms.cuh"
 
 namespace crossfoot::detail {
 
 static_assert(id_ref::none == no_index);
 
-/// The items of a tile that a measure takes: those with a group and a value.
-struct tile_mask {
-  bool taken[group_tile::items];
+/// The measures of one launch: counts, and sums of one family of terms.
+struct measure_list {
+  static constexpr int capacity = 8;
 
-  __device__ __forceinline__ explicit tile_mask(group_tile const& tile) noexcept {
-#pragma unroll
-    for (int i = 0; i < group_tile::items; ++i) taken[i] = tile.groups[i] != no_index;
-  }
-
-  __device__ __forceinline__ void drop_nulls(group_tile const& tile,
-                                             bitmap const& validity) noexcept {
-    if (!validity.has_nulls()) return;
-#pragma unroll
-    for (int i = 0; i < group_tile::items; ++i) {
-      if (taken[i]) taken[i] = validity.bits(tile.row(i), 1) != 0;
-    }
-  }
+  id_ref ids;  ///< Stored or cyclic.
+  int count;
+  measure_pass measures[capacity];
+  cached_table tables[capacity];
 };
 
-/// Loads the items that are taken as `Stored`, marked as read once, and zero for the others.
-template <class Stored, class Value, class Convert>
-__device__ __forceinline__ void load_items(void const* data, group_tile const& tile,
-                                           tile_mask const& mask,
-                                           Value (&values)[group_tile::items], Convert convert,
-                                           int spacing = 1) noexcept {
-  Stored const* const first = static_cast<Stored const*>(data) + tile.row(0) * spacing;
-  Stored stored[group_tile::items] = {};
-#pragma unroll
-  for (int i = 0; i < group_tile::items; ++i) {
-    if (mask.taken[i]) stored[i] = __ldcs(first + i * warp_lanes * spacing);
-  }
-#pragma unroll
-  for (int i = 0; i < group_tile::items; ++i) convert(stored[i], values[i]);
-}
-
-/// An invalid value sets its flag and stays as it is, because the call then fails anyway.
-__device__ __forceinline__ void load_fixed(input_ref const& column, group_tile const& tile,
-                                           tile_mask const& mask,
-                                           fixed_term (&terms)[group_tile::items],
-                                           std::uint32_t& flags) noexcept {
-  auto const widen = [](auto stored, fixed_term& term) { term.value = to_wide(stored); };
-  if (column.width == 16 && reinterpret_cast<std::uintptr_t>(column.data) % 16 == 0) {
-    load_items<ulonglong2>(column.data, tile, mask, terms, [](ulonglong2 limbs, fixed_term& term) {
-      term.value = {limbs.x, limbs.y};
-    });
-  } else if (column.width == 16) {
-#pragma unroll
-    for (int limb = 0; limb < 2; ++limb) {
-      load_items<std::uint64_t>(
-          static_cast<std::uint64_t const*>(column.data) + limb, tile, mask, terms,
-          [limb](std::uint64_t bits, fixed_term& term) { term.value[limb] = bits; }, 2);
-    }
-  } else if (column.width == 8) {
-    load_items<std::int64_t>(column.data, tile, mask, terms, widen);
-  } else {
-    load_items<std::int32_t>(column.data, tile, mask, terms, widen);
-  }
-  valid_range<int128> const range = column.range;
-  bool valid = true;
-#pragma unroll
-  for (fixed_term const& term : terms) valid &= range.holds(to_int128(term.value));
-  if (!valid) flags |= met_invalid_value;
-}
-
-struct column_rows {
-  static constexpr int max_measures = 8;
+/// Launches without `Products` get by with fewer registers.
+template <class Term, bool Products>
+struct column_rows : measure_list {
   static constexpr int items = group_tile::items;
-
-  id_ref ids;
-  int count;
-  measure_pass measures[max_measures];
-  cached_table tables[max_measures];
 
   __device__ __forceinline__ void load_ids(std::uint32_t first_row, int rows_left,
                                            std::uint32_t (&stored)[items]) const noexcept {
-    auto const load_all = [&](auto const* column) {
+    auto const load_all = [&](auto read) {
 #pragma unroll
-      for (int i = 0; i < items; ++i) {
-        stored[i] = group_tile::exists(i, rows_left)
-                        ? id_ref::narrow(__ldcs(column + first_row + i * warp_lanes))
-                        : no_index;
-      }
+      for (int i = 0; i < items; ++i)
+        stored[i] = group_tile::exists(i, rows_left) ? read(i * warp_lanes) : no_index;
+    };
+    auto const load_from = [&](auto const* column) {
+      load_all([first = column + first_row](unsigned step) {
+        return id_ref::narrow(__ldcs(first + step));
+      });
     };
     if (ids.width == 4) {
-      load_all(static_cast<std::uint32_t const*>(ids.data));
+      load_from(static_cast<std::uint32_t const*>(ids.data));
+    } else if (ids.width == 2) {
+      load_from(static_cast<std::uint16_t const*>(ids.data));
+    } else if (ids.width == 8) {
+      load_from(static_cast<std::uint64_t const*>(ids.data));
     } else {
-      load_all(static_cast<std::uint64_t const*>(ids.data));
+      load_all([&](unsigned step) { return (ids.first + first_row + step) % ids.limit; });
     }
   }
 
@@ -121,29 +64,94 @@ struct column_rows {
                                       std::uint32_t& flags) const noexcept {
     for (int m = 0; m < count; ++m) {
       measure_pass const& measure = measures[m];
-      cached_table const& table = tables[m];
-      tile_mask mask{tile};
-      mask.drop_nulls(tile, measure.values.validity);
+      tile_rows rows{tile.first_row, {}};
+#pragma unroll
+      for (int i = 0; i < items; ++i) rows.taken[i] = tile.groups[i] != no_index;
+      rows.drop_nulls(measure.values.validity);
       if (measure.kind == measure_kind::count) {
 #pragma unroll
         for (int i = 0; i < items; ++i) {
-          if (mask.taken[i]) table.count(tile.groups[i], tile.cells[i]);
+          if (rows.taken[i]) tables[m].count(tile.groups[i], tile.cells[i]);
         }
         continue;
       }
-      fixed_term terms[items];
-      load_fixed(measure.values, tile, mask, terms, flags);
-      if (measure.kind == measure_kind::abs_sum) {
-#pragma unroll
-        for (fixed_term& term : terms) term.value = magnitude(term.value);
+      bool const product = Products && measure.kind == measure_kind::product;
+      if (product) rows.drop_nulls(measure.factors.validity);
+      Term terms[items];
+      rows.load_values(measure, terms, flags);
+      if (product) {
+        Term factors[items];
+        rows.load(measure.factors, factors, flags);
+        if (add_products(m, layout, tile, terms, factors, flags)) continue;
       }
-      table.add_narrowed(layout, tile.groups, tile.cells, terms);
+      if constexpr (Term::floating) {
+        add_floats(m, layout, tile.groups, tile.cells, terms, flags);
+      } else {
+        tables[m].add_narrowed(layout, tile.groups, tile.cells, terms);
+      }
     }
   }
 
   __device__ void flush(cache_layout const& layout) const noexcept {
     for (int m = 0; m < count; ++m) tables[m].flush(layout);
   }
+
+ private:
+  template <class Float, int Items>
+  __device__ __forceinline__ void add_floats(int m, cache_layout const& layout,
+                                             std::uint32_t const* groups,
+                                             std::uint32_t const* cells, Float (&terms)[Items],
+                                             std::uint32_t& flags) const noexcept {
+    settle_floats(measures[m], terms, [&](int i) { return groups[i]; });
+    if (tables[m].template add<Float::bits>(layout, groups, cells, terms)) flags |= missed_window;
+  }
+
+  /// Adds the products; or returns false, having left them in `terms`, if all of the warp's fit
+  /// there.
+  __device__ __forceinline__ bool add_products(int m, cache_layout const& layout,
+                                               group_tile const& tile, Term (&terms)[items],
+                                               Term const (&factors)[items],
+                                               std::uint32_t& flags) const noexcept {
+    if constexpr (!Term::floating) {
+      bool narrow = true;
+#pragma unroll
+      for (int i = 0; i < items; ++i)
+        narrow &= fits_signed<1>(terms[i].value) && fits_signed<1>(factors[i].value);
+      if (__all_sync(all_lanes, narrow)) {
+#pragma unroll
+        for (int i = 0; i < items; ++i)
+          terms[i].value = signed_product(terms[i].value[0], factors[i].value[0]);
+        return false;
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < items; ++i)
+      flags |= add_product(m, layout, tile.groups[i], tile.cells[i], terms[i], factors[i]);
+    return true;
+  }
+
+  /// One copy of the long code serves all items.
+  __device__ __noinline__ std::uint32_t add_product(int m, cache_layout layout, std::uint32_t group,
+                                                    std::uint32_t cell, Term a,
+                                                    Term b) const noexcept {
+    product_t<Term> product[] = {a * b};
+    std::uint32_t flags = 0;
+    if constexpr (Term::floating) {
+      add_floats(m, layout, &group, &cell, product, flags);
+    } else {
+      tables[m].template add<fixed_product::bits>(layout, &group, &cell, product);
+    }
+    return flags;
+  }
 };
+
+template <class Term>
+void launch_measures(launcher const& on, measure_list const& list, cache_layout const& layout,
+                     group_range const& range, std::uint64_t* report) {
+  bool products = false;
+  for (int m = 0; m < list.count; ++m) products |= list.measures[m].kind == measure_kind::product;
+  if (products) return launch_groups(on, column_rows<Term, true>{list}, layout, range, report);
+  launch_groups(on, column_rows<Term, false>{list}, layout, range, report);
+}
 
 }  // namespace crossfoot::detail

@@ -40,6 +40,14 @@ class gpu_backend final : public backend {
   void wait() override;
 
   void sum(column_view const& values, bool absolute, void* state) override;
+  void dot(column_view const& a, column_view const& b, void* state) override;
+  void moments(column_view const& values, void* state) override;
+  extreme_report find_extreme(column_view const& values, bool maximum) override;
+  bool find_keys(key_table const& table, key_rows const& rows, std::size_t first,
+                 std::size_t count) override;
+  void sort_ids(std::uint64_t* keys, std::uint32_t* ids, std::size_t count, int bits) override;
+  void mark_heads(input_ref const& keys, std::size_t rows, std::uint32_t* heads) override;
+  void exclusive_sums(std::uint32_t* counts, std::size_t size) override;
   pass_report add_to_groups(group_pass const& pass) override;
   std::optional<job_failure> run(row_job const& job, std::size_t count) override;
   std::optional<job_failure> run(element_job const& job, std::size_t count) override;
@@ -49,6 +57,9 @@ class gpu_backend final : public backend {
   [[nodiscard]] device_scope enter() const noexcept { return device_scope{device_.device()}; }
 
  private:
+  void add_to_runs(id_ref const& ids, std::size_t rows, measure_pass const& measure,
+                   std::uint64_t* report);
+
   launcher device_;
   staging staging_;
   cudaMemPool_t pool_;

@@ -22,6 +22,10 @@ __global__ void __launch_bounds__(job_threads)
   std::uint64_t failure = no_failure;
   for (std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; index < count;
        index += step) {
+    // One load for each thread is too few to keep memory busy.
+    if constexpr (requires { job.prefetch(index); }) {
+      if (index + 2 * step < count) job.prefetch(index + 2 * step);
+    }
     if constexpr (can_fail<Job>) {
       errc const code = job(index);
       if (code != errc::none)

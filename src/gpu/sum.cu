@@ -1,17 +1,14 @@
 // Column sums on the device.
-#include <crossfoot/device/column_source.cuh>
-#include <crossfoot/device/reduce_kernel.cuh>
 #include <crossfoot/device/sum_partial.cuh>
 
-#include "gpu/gpu_backend.hpp"
+#include "gpu/sources.cuh"
 
 namespace crossfoot::detail {
 
 void gpu_backend::sum(column_view const& values, bool absolute, void* state) {
   auto const scope = enter();
   with_storage(values.type(), [&]<class Storage>(Storage) {
-    column_source<Storage> const source{
-        first_row(values), {values.validity(), values.offset()}, values.size()};
+    auto const source = source_of<Storage>(values);
     auto* const total = static_cast<sum_state<Storage>*>(state);
     auto const range = range_of<Storage>(values.type());
     if (absolute) {

@@ -34,6 +34,8 @@ executor BackendTest::any_executor() {
   tuned.block_threads = any_of({0, 0, 32, 96, 256});
   tuned.shared_bytes = any_of<std::size_t>({0, 0, 61 << 10});
   tuned.batch_rows = any_of<std::size_t>({0, 0, 0, 999, 4096});
+  tuned.samples = any_of<std::size_t>({0, 1, 5});
+  tuned.collide = any_between(0, 3) == 0;
   tuned.strategy = static_cast<detail::group_strategy>(any_between(0, 3));
   return on;
 }

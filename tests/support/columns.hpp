@@ -59,6 +59,11 @@ class sample_column {
   /// Nothing for a null row.
   [[nodiscard]] std::optional<exact> const& operator[](std::size_t row) const { return rows_[row]; }
 
+  [[nodiscard]] scalar bits(std::size_t row) const { return {type_, &bytes_[row * type_.size()]}; }
+  [[nodiscard]] bool sign_bit(std::size_t row) const {
+    return bytes_[(row + 1) * type_.size() - 1] >= 0x80;
+  }
+
   /// In a property: a copy at any alignment and offset, in the memory of `on` or, if that is
   /// allowed, of the host.
   [[nodiscard]] placed_column place(executor const& on, bool host_too = true) const;

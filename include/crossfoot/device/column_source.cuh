@@ -22,6 +22,15 @@ struct column_source {
     return reinterpret_cast<std::uintptr_t>(data) % 128 / sizeof(Storage);
   }
 
+  [[nodiscard]] __device__ __forceinline__ bool has_nulls() const noexcept {
+    return validity.has_nulls();
+  }
+
+  [[nodiscard]] __device__ __forceinline__ unsigned valid_bits(std::size_t row,
+                                                               unsigned count) const noexcept {
+    return validity.bits(row, count);
+  }
+
   [[nodiscard]] __device__ __forceinline__ Storage load(std::size_t row) const noexcept {
     if constexpr (sizeof(Storage) == 16) {
       auto const* const limbs = static_cast<std::uint64_t const*>(data) + 2 * row;
@@ -41,6 +50,50 @@ struct column_source {
     auto const* const address = static_cast<char const*>(data) + row * sizeof(Storage);
     ulonglong2 const bytes = __ldcs(reinterpret_cast<ulonglong2 const*>(address));
     memcpy(values, &bytes, sizeof bytes);
+  }
+
+  /// Any one row, marked as read once.
+  [[nodiscard]] __device__ __forceinline__ Storage stream(std::size_t row) const noexcept {
+    Storage value;
+    if constexpr (sizeof(Storage) == 16) {
+      load_vector(row, &value);
+    } else {
+      value = __ldcs(static_cast<Storage const*>(data) + row);
+    }
+    return value;
+  }
+};
+
+/// Two columns, whose alignments may differ. A row is null if it is in either.
+template <class A, class B>
+struct pair_source {
+  struct value_type {
+    A a;
+    B b;
+  };
+  static constexpr int vector_rows = 1;
+
+  column_source<A> a;
+  column_source<B> b;
+  std::size_t rows;
+
+  [[nodiscard]] CROSSFOOT_INLINE std::size_t lead() const noexcept { return a.lead(); }
+
+  [[nodiscard]] __device__ __forceinline__ bool has_nulls() const noexcept {
+    return a.has_nulls() || b.has_nulls();
+  }
+
+  [[nodiscard]] __device__ __forceinline__ unsigned valid_bits(std::size_t row,
+                                                               unsigned) const noexcept {
+    return a.validity[row] && b.validity[row] ? 1 : 0;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ value_type load(std::size_t row) const noexcept {
+    return {a.stream(row), b.stream(row)};
+  }
+
+  __device__ __forceinline__ void load_vector(std::size_t row, value_type* values) const noexcept {
+    *values = load(row);
   }
 };
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include <crossfoot/accumulator/digit_table.hpp>
-#include <crossfoot/device/atomic_word.cuh>
 #include <crossfoot/device/block.cuh>
+#include <crossfoot/device/digit_runs.cuh>
 
 namespace crossfoot::detail {
 
@@ -56,64 +56,26 @@ struct cache_layout {
   }
 };
 
-/// Adds the runs that are `chosen`, each to the words at `base + places[i] + word * stride`, of
-/// which there are `room`. Calls `spill(i, owed)` for a carry out of the last.
-///
-/// It goes word by word across the runs, so that their atomics are in flight together.
-template <class Word, int Count, int Items, class Index, class Spill>
-__device__ __forceinline__ void add_runs(Word* base, Index stride, int room,
-                                         std::uint32_t const* places,
-                                         digit_run<Word, Count> const (&runs)[Items],
-                                         bool const (&chosen)[Items], Spill spill) noexcept {
-  Word carries[Items] = {};
-#pragma unroll
-  for (int word = 0; word < Count; ++word) {
-#pragma unroll
-    for (int i = 0; i < Items; ++i) {
-      auto const add = [&](Word* to, Word addend) {
-        return chosen[i] ? atomic_add_word{}(to, addend) : 0;
-      };
-      carries[i] = add_digit(base + ((runs[i].first + word) * stride + places[i]),
-                             runs[i].digits[word], carries[i], add);
-    }
-  }
-  int owed[Items];
-  int any_owed = 0;
-#pragma unroll
-  for (int i = 0; i < Items; ++i) {
-    owed[i] = chosen[i] ? owed_above(runs[i].digits[Count - 1], carries[i]) : 0;
-    any_owed |= owed[i];
-  }
-#pragma unroll 1
-  for (int word = Count; any_owed != 0 && word < room; ++word) {
-    any_owed = 0;
-#pragma unroll
-    for (int i = 0; i < Items; ++i) {
-      if (owed[i] == 0 || runs[i].first + word >= room) continue;
-      owed[i] = add_owed(base + ((runs[i].first + word) * stride + places[i]), owed[i],
-                         atomic_add_word{});
-      any_owed |= owed[i];
-    }
-  }
-  int left = 0;
-#pragma unroll
-  for (int i = 0; i < Items; ++i) left |= owed[i];
-  if (left == 0) return;
-#pragma unroll
-  for (int i = 0; i < Items; ++i) {
-    if (owed[i] != 0) spill(i, owed[i]);
-  }
-}
+/// Where groups that miss the cache go first: `width` words for each group of a launch, holding
+/// 32-bit digits with no carries. That is half as dear as the table, whose atomics must return.
+struct spill_table {
+  std::uint64_t* words = nullptr;
+  std::uint32_t width = 0;
+  std::uint32_t first_group = 0;
+};
 
-/// One measure: digits [first_digit, first_digit + digit_count) of it are cached.
+/// One measure. Digits [first_digit, first_digit + digit_count) of it are cached, and the table's
+/// window takes every term that lies within them.
 struct cached_table {
   digit_table table;
   int first_digit;
   int digit_count;
   std::uint32_t offset;  ///< Where its words begin in shared memory.
+  spill_table spill;     ///< Its digits also start at `first_digit`.
 
   /// Adds terms of at most `Bits` bits, which are zero where there is no group. They are finite,
   /// and those that the table's window does not take are left out. Returns whether there were any.
+  /// The whole warp must call.
   template <int Bits, class Term, int Items>
   __device__ __forceinline__ bool add(cache_layout const& layout, std::uint32_t const* groups,
                                       std::uint32_t const* cells,
@@ -132,7 +94,23 @@ struct cached_table {
     }
     add_runs(words(), layout.cells(), digit_count, cells, short_runs, cached,
              [&](int i, int owed) { add_to_table(groups[i], owed, digit_count); });
-    if (all_cached) return false;
+    if (__all_sync(all_lanes, all_cached)) return false;
+
+    bool waiting[Items];
+    bool any_waiting = false;
+#pragma unroll
+    for (int i = 0; i < Items; ++i) {
+      waiting[i] = !cached[i] && !is_zero(terms[i].value);
+      if (short_digits <= spill.width) {
+        bool const fits = short_runs[i].first >= 0 && short_runs[i].first + short_digits <=
+                                                          lesser<int>(spill.width, digit_count);
+        add_run_by_lanes(spill.words, spill.width, groups[i] - spill.first_group, short_runs[i],
+                         waiting[i] && fits);
+        waiting[i] &= !fits;
+      }
+      any_waiting |= waiting[i];
+    }
+    if (!any_waiting) return false;
 
     constexpr int long_digits = digits_touched<std::uint64_t, Term, Bits>;
     digit_run<std::uint64_t, long_digits> long_runs[Items];
@@ -142,9 +120,8 @@ struct cached_table {
     for (int i = 0; i < Items; ++i) {
       long_runs[i] = cut_term<std::uint64_t, long_digits>(terms[i]);
       if (Term::floating) long_runs[i].first -= table.window.first;
-      bool const waiting = !cached[i] && !is_zero(terms[i].value);
-      direct[i] = waiting && table.window.takes(terms[i]);
-      missed |= waiting && !direct[i];
+      direct[i] = waiting[i] && table.window.takes(terms[i]);
+      missed |= waiting[i] && !direct[i];
     }
     add_runs(table.words, table.stride, table.window.count, groups, long_runs, direct,
              [](int, int) {});

@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(group_threads)
 inline cache_layout plan_cache(launcher const& on, std::span<cached_table> tables,
                                std::size_t groups, bool may_hold_all) {
   // Shared memory is taken from L1, which must still hold the loads in flight.
-  std::size_t const most = on.shared_bytes() / 4;
+  std::size_t const most = on.shared_bytes() / 1024 * 256;
   std::size_t const modest = lesser<std::size_t>(most, 12 << 10);
   std::size_t digits = 0;
   for (cached_table const& table : tables) digits += table.digit_count;
@@ -94,8 +94,9 @@ inline cache_layout plan_cache(launcher const& on, std::span<cached_table> table
     layout.copies = std::bit_floor(
         static_cast<std::uint32_t>(lesser<std::size_t>(greater<std::size_t>(room, 1), warp_lanes)));
   } else {
-    layout = {static_cast<std::uint32_t>(greater<std::size_t>(modest / (digits + 1), 1)), 1, true,
-              0};
+    // A cache that can hold a fair share of the groups is worth the rest of L1.
+    std::size_t const room = groups * digits <= 4 * most ? most : modest;
+    layout = {static_cast<std::uint32_t>(greater<std::size_t>(room / (digits + 1), 1)), 1, true, 0};
   }
   layout.words = layout.tags();
   for (cached_table& table : tables) {

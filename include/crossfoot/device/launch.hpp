@@ -38,6 +38,10 @@ class launcher {
 
   [[nodiscard]] cudaStream_t stream() const noexcept { return stream_; }
   [[nodiscard]] int device() const noexcept { return device_; }
+  /// The most that `fill_device` gives.
+  [[nodiscard]] std::size_t max_blocks() const noexcept {
+    return std::size_t{32} * multiprocessors_;
+  }
   [[nodiscard]] std::size_t l2_bytes() const noexcept { return l2_bytes_; }
 
   /// The dynamic shared memory that one block may have.
@@ -62,6 +66,13 @@ class launcher {
     return {static_cast<unsigned>(limited(blocks, limits_.blocks)), threads, shared};
   }
 
+  /// For tiles so long that a fixed share of them would leave multiprocessors idle at the end.
+  [[nodiscard]] launch_shape one_block_each(std::size_t tiles, unsigned threads) const noexcept {
+    return {static_cast<unsigned>(
+                limited(static_cast<int>(lesser<std::size_t>(tiles, 1U << 30)), limits_.blocks)),
+            threads, 0};
+  }
+
   template <class... Parameters>
   void launch(void (*kernel)(Parameters...), launch_shape const& shape,
               std::type_identity_t<Parameters> const&... arguments) const {
@@ -72,7 +83,7 @@ class launcher {
   }
 
  private:
-  /// No kernel of ours declares more.
+  /// No kernel of ours that takes dynamic shared memory declares more.
   static constexpr int static_shared_bytes = 3072;
 
   template <class T>
@@ -92,9 +103,11 @@ class launcher {
     int& blocks = resident_[{kernel, threads, shared}];
     if (blocks == 0) {
       // Always the same value, so that launchers do not undo each other's setting.
-      check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                      static_cast<int>(shared_bytes_)),
-                 "loading a kernel");
+      if (shared != 0) {
+        check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        static_cast<int>(shared_bytes_)),
+                   "loading a kernel");
+      }
       check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel,
                                                                static_cast<int>(threads), shared),
                  "sizing a kernel");

@@ -40,16 +40,16 @@ struct reduce_tile {
   }
 
   __device__ __forceinline__ void drop_nulls(Source const& source) noexcept {
-    if (!source.validity.has_nulls()) return;
+    if (!source.has_nulls()) return;
     unsigned valid = 0;
     if (present == (1U << Items) - 1) {
 #pragma unroll
       for (int i = 0; i < Items; i += vector_rows)
-        valid |= source.validity.bits(row(i), vector_rows) << i;
+        valid |= source.valid_bits(row(i), vector_rows) << i;
     } else {
 #pragma unroll 1
       for (int i = 0; i < Items; ++i) {
-        if ((present >> i & 1) != 0) valid |= source.validity.bits(row(i), 1) << i;
+        if ((present >> i & 1) != 0) valid |= source.valid_bits(row(i), 1) << i;
       }
     }
     present = valid;
@@ -79,16 +79,19 @@ __global__ void __launch_bounds__(Partial::threads)
   partial.finish();
 }
 
+/// Returns the number of blocks.
 template <class Partial, class Source>
-void launch_reduce(launcher const& on, Source const& source,
-                   typename Partial::arguments const& arguments) {
-  if (source.rows == 0) return;
+unsigned launch_reduce(launcher const& on, Source const& source,
+                       typename Partial::arguments const& arguments) {
+  if (source.rows == 0) return 0;
   auto* const kernel = reduce_kernel<Partial, Source>;
   unsigned const threads = on.threads(Partial::threads, Partial::shared_per_thread);
   std::size_t const tiles =
       divide_up<std::size_t>(source.lead() + source.rows, threads * Partial::items);
-  on.launch(kernel, on.fill_device(kernel, tiles, threads, threads * Partial::shared_per_thread),
-            source, arguments, tiles);
+  launch_shape const shape =
+      on.fill_device(kernel, tiles, threads, threads * Partial::shared_per_thread);
+  on.launch(kernel, shape, source, arguments, tiles);
+  return shape.blocks;
 }
 
 }  // namespace crossfoot::detail

@@ -20,6 +20,18 @@ __device__ __forceinline__ wide<N> from_lane(wide<N> x, unsigned source) noexcep
   return x;
 }
 
+/// Each lane gets the sum of the lanes from `first` up to itself. With a `first` for each lane,
+/// this scans stretches of the warp apart.
+template <int N>
+__device__ __forceinline__ wide<N> warp_prefix(wide<N> x, unsigned first = 0) noexcept {
+#pragma unroll
+  for (unsigned distance = 1; distance < warp_lanes; distance *= 2) {
+    wide<N> const below = from_lane(x, lane_index() - distance);
+    if (lane_index() >= first + distance) x = x + below;
+  }
+  return x;
+}
+
 /// Every lane gets the sum.
 template <int N>
 __device__ __forceinline__ wide<N> warp_total(wide<N> x) noexcept {

@@ -1,0 +1,84 @@
+// The atomic steps that jobs take, on host threads and in kernels. All are relaxed unless named.
+#pragma once
+
+#include <crossfoot/number/config.hpp>
+
+namespace crossfoot::detail {
+
+CROSSFOOT_INLINE std::uint32_t load_relaxed(std::uint32_t const* word) noexcept {
+#ifdef __CUDA_ARCH__
+  return *static_cast<std::uint32_t const volatile*>(word);
+#else
+  return __atomic_load_n(word, __ATOMIC_RELAXED);
+#endif
+}
+
+/// May return any value that the word has had, which lets a GPU answer from L1.
+CROSSFOOT_INLINE std::uint32_t load_stale(std::uint32_t const* word) noexcept {
+#ifdef __CUDA_ARCH__
+  return __ldca(word);
+#else
+  return load_relaxed(word);
+#endif
+}
+
+CROSSFOOT_INLINE std::uint32_t load_acquire(std::uint32_t const* word) noexcept {
+#ifdef __CUDA_ARCH__
+  std::uint32_t value;
+  asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  return value;
+#else
+  return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+#endif
+}
+
+CROSSFOOT_INLINE void store_release(std::uint32_t* word, std::uint32_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.release.gpu.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+#else
+  __atomic_store_n(word, value, __ATOMIC_RELEASE);
+#endif
+}
+
+/// Returns what the word held, which is `expected` if it was replaced.
+CROSSFOOT_INLINE std::uint32_t compare_swap(std::uint32_t* word, std::uint32_t expected,
+                                            std::uint32_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(word, expected, value);
+#else
+  __atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+#endif
+}
+
+CROSSFOOT_INLINE std::uint32_t fetch_add(std::uint32_t* word, std::uint32_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(word, value);
+#else
+  return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Flips bits.
+CROSSFOOT_INLINE void toggle(std::uint32_t* word, std::uint32_t bits) noexcept {
+#ifdef __CUDA_ARCH__
+  atomicXor(word, bits);
+#else
+  __atomic_fetch_xor(word, bits, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Reads first, because most calls change nothing and reads do not queue up.
+CROSSFOOT_INLINE void raise_to(std::uint32_t* word, std::uint32_t value) noexcept {
+  if (load_stale(word) >= value) return;
+#ifdef __CUDA_ARCH__
+  if (load_relaxed(word) < value) atomicMax(word, value);
+#else
+  for (std::uint32_t seen = 0, before = 1; seen != before && seen < value;) {
+    before = seen;
+    seen = compare_swap(word, before, value);
+  }
+#endif
+}
+
+}  // namespace crossfoot::detail

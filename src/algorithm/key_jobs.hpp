@@ -1,0 +1,191 @@
+// The hash table that numbers distinct keys, and the steps on it.
+//
+// A key of several columns takes a table for each: an entry pairs a column's value with the id
+// that the columns before it were given, its parent.
+#pragma once
+
+#include "algorithm/atomics.hpp"
+#include "algorithm/id_ref.hpp"
+
+namespace crossfoot::detail {
+
+/// Every key is legal, so it is `state` that tells an empty slot.
+struct alignas(16) key_slot {
+  static constexpr std::uint32_t empty = 0;
+  static constexpr std::uint32_t busy = ~std::uint32_t{0};
+
+  std::uint64_t value;   ///< Biased so that unsigned order is the key's; zero if null.
+  std::uint32_t prefix;  ///< Twice the parent, plus one if null.
+  std::uint32_t state;   ///< Else the id plus one.
+
+  [[nodiscard]] CROSSFOOT_INLINE bool same_key(key_slot const& other) const noexcept {
+    return value == other.value && prefix == other.prefix;
+  }
+};
+
+/// Open addressing with linear probing, at most half full.
+struct key_table {
+  key_slot* slots = nullptr;
+  key_slot* entries = nullptr;  ///< The keys by id.
+  std::uint32_t mask = 0;       ///< The number of slots, less one.
+  std::uint64_t multiplier = 0;
+
+  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t home(key_slot const& key) const noexcept {
+    std::uint64_t const first = (key.value + key.prefix * 0xd6e8feb86659fd93) * multiplier;
+    return static_cast<std::uint32_t>((first ^ first >> 32) * multiplier >> 32) & mask & ~1U;
+  }
+
+  /// No thread may be inserting.
+  [[nodiscard]] CROSSFOOT_INLINE key_slot read(std::uint32_t slot) const noexcept {
+#ifdef __CUDA_ARCH__
+    return __builtin_bit_cast(key_slot, __ldg(reinterpret_cast<ulonglong2 const*>(slots + slot)));
+#else
+    return slots[slot];
+#endif
+  }
+
+  /// The id of `key`, or `id_ref::none`, given what `slot` holds.
+  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t find(key_slot const& key, std::uint32_t slot,
+                                                    key_slot held) const noexcept {
+    while (held.state != key_slot::empty && !held.same_key(key))
+      held = read(slot = (slot + 1) & mask);
+    return held.state - 1;
+  }
+};
+
+/// One key column of a batch, and the ids that its rows get.
+struct key_rows {
+  input_ref keys;
+  void const* parents;  ///< Null for the first column. May not be `ids`.
+  void* ids;
+  int id_width;  ///< Of both: 2 or 4. All ones is no id.
+
+  [[nodiscard]] CROSSFOOT_INLINE std::uint64_t bias() const noexcept {
+    return keys.zero_extend ? 0 : std::uint64_t{1} << (8 * keys.width - 1);
+  }
+
+  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t load_id(void const* from,
+                                                       std::size_t row) const noexcept {
+    if (id_width == 4) return load_row<std::uint32_t>(from, row);
+    std::uint32_t const id = load_row<std::uint16_t>(from, row);
+    return id == 0xffff ? id_ref::none : id;
+  }
+
+  CROSSFOOT_INLINE void store_id(std::size_t row, std::uint32_t id) const noexcept {
+    if (id_width == 4) {
+      static_cast<std::uint32_t*>(ids)[row] = id;
+    } else {
+      static_cast<std::uint16_t*>(ids)[row] = static_cast<std::uint16_t>(id);
+    }
+  }
+
+  /// `bits` are those of the row, zero-extended.
+  [[nodiscard]] CROSSFOOT_INLINE key_slot key(std::size_t row, std::uint64_t bits) const noexcept {
+    std::uint32_t const prefix = parents != nullptr ? 2 * load_id(parents, row) : 0;
+    return keys.validity[row] ? key_slot{bits ^ bias(), prefix, 0} : key_slot{0, prefix + 1, 0};
+  }
+
+  [[nodiscard]] CROSSFOOT_INLINE key_slot key(std::size_t row) const noexcept {
+    return key(row, keys.width == 8 ? load_row<std::uint64_t>(keys.data, row)
+                                    : load_row<std::uint32_t>(keys.data, row));
+  }
+};
+
+/// Gives an id to each row from `first_row` on that has none. Once `*count` reaches `limit`, rows
+/// with new keys stay without, and `*count` ends above `limit`.
+struct insert_keys {
+  key_table table;
+  key_rows rows;
+  std::size_t first_row;
+  std::uint32_t* count;
+  std::uint32_t limit;
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
+    std::size_t const row = first_row + index;
+    if (rows.load_id(rows.ids, row) != id_ref::none) return;
+    key_slot const key = rows.key(row);
+    for (std::uint32_t at = table.home(key);;) {
+      key_slot& slot = table.slots[at];
+      std::uint32_t const state = load_acquire(&slot.state);
+      if (state == key_slot::empty) {
+        if (load_stale(count) > limit) return;
+        if (compare_swap(&slot.state, state, key_slot::busy) == state) return fill(slot, key, row);
+      } else if (state != key_slot::busy) {  // Whoever made it busy waits for nothing.
+        if (slot.same_key(key)) return rows.store_id(row, state - 1);
+        at = (at + 1) & table.mask;
+      }
+    }
+  }
+
+ private:
+  CROSSFOOT_INLINE void fill(key_slot& slot, key_slot const& key, std::size_t row) const noexcept {
+    std::uint32_t const id = fetch_add(count, 1);
+    if (id >= limit) return store_release(&slot.state, key_slot::empty);
+    slot.value = key.value;
+    slot.prefix = key.prefix;
+    store_release(&slot.state, id + 1);
+    table.entries[id] = key;
+    rows.store_id(row, id);
+  }
+};
+
+/// Puts each entry into a table that starts empty. Entries are distinct, so none is compared.
+struct rehash_keys {
+  key_table table;
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t id) const noexcept {
+    key_slot const key = table.entries[id];
+    std::uint32_t at = table.home(key);
+    while (compare_swap(&table.slots[at].state, key_slot::empty,
+                        static_cast<std::uint32_t>(id + 1)) != key_slot::empty) {
+      at = (at + 1) & table.mask;
+    }
+    table.slots[at].value = key.value;
+    table.slots[at].prefix = key.prefix;
+  }
+};
+
+/// Fills the arrays for one of two stable sorts: first all ids by value, then by prefix, in which
+/// parents count by their `ranks`.
+struct write_sort_keys {
+  key_slot const* entries;
+  bool by_prefix;
+  std::uint32_t const* ranks;
+  std::uint64_t* keys;
+  std::uint32_t* ids;
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
+    if (!by_prefix) ids[index] = static_cast<std::uint32_t>(index);
+    key_slot const key = entries[ids[index]];
+    keys[index] = !by_prefix ? key.value
+                             : (ranks != nullptr ? 2 * ranks[key.prefix / 2] : 0) + key.prefix % 2;
+  }
+};
+
+/// Inverts a permutation.
+struct write_ranks {
+  std::uint32_t const* order;
+  std::uint32_t* ranks;
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
+    ranks[order[index]] = static_cast<std::uint32_t>(index);
+  }
+};
+
+/// Writes the value of each of `ids`, and its parent if there is a place for that.
+struct decode_keys {
+  key_slot const* entries;
+  id_ref ids;
+  std::uint64_t bias;
+  output_ref out;
+  std::uint32_t* parents;
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t row) const noexcept {
+    key_slot const key = entries[ids[row]];
+    out.store(row, wide<1>{key.value ^ bias});
+    if (key.prefix % 2 != 0) out.store_null(row);
+    if (parents != nullptr) parents[row] = key.prefix / 2;
+  }
+};
+
+}  // namespace crossfoot::detail
