@@ -1,4 +1,4 @@
-// The atomic steps that jobs take, on host threads and in kernels. All are relaxed unless named.
+// The atomic steps that jobs take, on host threads and in kernels. All are relaxed.
 #pragma once
 
 #include <crossfoot/number/config.hpp>
@@ -22,24 +22,6 @@ CROSSFOOT_INLINE std::uint32_t load_stale(std::uint32_t const* word) noexcept {
 #endif
 }
 
-CROSSFOOT_INLINE std::uint32_t load_acquire(std::uint32_t const* word) noexcept {
-#ifdef __CUDA_ARCH__
-  std::uint32_t value;
-  asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
-  return value;
-#else
-  return __atomic_load_n(word, __ATOMIC_ACQUIRE);
-#endif
-}
-
-CROSSFOOT_INLINE void store_release(std::uint32_t* word, std::uint32_t value) noexcept {
-#ifdef __CUDA_ARCH__
-  asm volatile("st.release.gpu.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
-#else
-  __atomic_store_n(word, value, __ATOMIC_RELEASE);
-#endif
-}
-
 /// Returns what the word held, which is `expected` if it was replaced.
 CROSSFOOT_INLINE std::uint32_t compare_swap(std::uint32_t* word, std::uint32_t expected,
                                             std::uint32_t value) noexcept {
@@ -59,12 +41,19 @@ CROSSFOOT_INLINE std::uint32_t fetch_add(std::uint32_t* word, std::uint32_t valu
 #endif
 }
 
-/// Flips bits.
-CROSSFOOT_INLINE void toggle(std::uint32_t* word, std::uint32_t bits) noexcept {
+CROSSFOOT_INLINE void set_bit(std::uint32_t* words, std::size_t index) noexcept {
 #ifdef __CUDA_ARCH__
-  atomicXor(word, bits);
+  atomicOr(words + index / 32, 1U << index % 32);
 #else
-  __atomic_fetch_xor(word, bits, __ATOMIC_RELAXED);
+  __atomic_fetch_or(words + index / 32, 1U << index % 32, __ATOMIC_RELAXED);
+#endif
+}
+
+CROSSFOOT_INLINE void clear_bit(std::uint32_t* words, std::size_t index) noexcept {
+#ifdef __CUDA_ARCH__
+  atomicAnd(words + index / 32, ~(1U << index % 32));
+#else
+  __atomic_fetch_and(words + index / 32, ~(1U << index % 32), __ATOMIC_RELAXED);
 #endif
 }
 

@@ -71,9 +71,9 @@ class backend : public std::enable_shared_from_this<backend> {
 
   [[nodiscard]] virtual extreme_report find_extreme(column_view const& values, bool maximum) = 0;
 
-  /// Writes the id of each of `count` rows from `first` on. Returns whether all had one.
-  [[nodiscard]] virtual bool find_keys(key_table const& table, key_rows const& rows,
-                                       std::size_t first, std::size_t count) = 0;
+  /// Writes the id of each of `count` rows from `first` on. Lists those that have none.
+  virtual void find_keys(key_table const& table, key_rows const& rows, std::size_t first,
+                         std::size_t count, miss_list const& misses) = 0;
 
   /// Sorts `ids`, stably, by their `keys` of `bits` bits, which it may overwrite.
   virtual void sort_ids(std::uint64_t* keys, std::uint32_t* ids, std::size_t count, int bits) = 0;

@@ -41,6 +41,7 @@ struct input_ref {
   int width = 0;
   bool floating = false;
   bool zero_extend = false;
+  bool plain = false;  ///< Aligned 128-bit values with no nulls.
 
   input_ref() = default;
 
@@ -50,7 +51,9 @@ struct input_ref {
         range{view.type().size() <= 16 ? range_of<int128>(view.type()) : valid_range<int128>{}},
         width{static_cast<int>(view.type().size())},
         floating{is_float(view.type())},
-        zero_extend{is_unsigned(view.type())} {}
+        zero_extend{is_unsigned(view.type())},
+        plain{width == 16 && view.validity() == nullptr &&
+              reinterpret_cast<std::uintptr_t>(data) % 16 == 0} {}
 
   /// The coefficient or integer in a row, or the bits of a float.
   [[nodiscard]] CROSSFOOT_INLINE int128 coefficient(std::size_t row) const noexcept {
@@ -59,6 +62,12 @@ struct input_ref {
       return width == 8 ? load_row<std::uint64_t>(data, row) : load_row<std::uint32_t>(data, row);
     }
     return width == 8 ? load_row<std::int64_t>(data, row) : load_row<std::int32_t>(data, row);
+  }
+
+  /// Sets `value` to the coefficient, and returns whether the row has one.
+  CROSSFOOT_INLINE bool read(std::size_t row, int128& value) const noexcept {
+    value = plain ? static_cast<int128 const*>(data)[row] : coefficient(row);
+    return plain || validity[row];
   }
 
   /// `Floating` is `floating`.
@@ -187,10 +196,9 @@ struct output_ref {
     return result.failure;
   }
 
-  /// At most once for a row.
   CROSSFOOT_INLINE errc store_null(std::size_t row) const noexcept {
     store(row, wide<1>{});
-    toggle(validity + (first + row) / 32, 1U << (first + row) % 32);
+    clear_bit(validity, first + row);
     return errc::none;
   }
 

@@ -31,9 +31,11 @@ struct combine_rows {
   }
 
   CROSSFOOT_INLINE errc operator()(std::size_t row) const noexcept {
-    int128 const left = a.coefficient(row);
-    int128 const right = b.data != nullptr ? b.coefficient(row) : constant;
-    if (!a.validity[row] || !b.validity[row]) return result.out.store_null(row);
+    int128 left = 0;
+    int128 right = constant;
+    bool const has_left = a.read(row, left);
+    bool const has_right = b.data == nullptr || b.read(row, right);
+    if (!has_left || !has_right) return result.out.store_null(row);
     if (!a.range.holds(left) || !b.range.holds(right)) return errc::invalid_value;
     return result.out.store(row, Divide ? divide(left, right, exponent, result.to, result.mode)
                                         : multiply(left, right, exponent, result.to, result.mode));
@@ -48,8 +50,8 @@ struct rescale_rows {
   CROSSFOOT_INLINE void prefetch(std::size_t row) const noexcept { values.prefetch(row); }
 
   CROSSFOOT_INLINE errc operator()(std::size_t row) const noexcept {
-    int128 const value = values.coefficient(row);
-    if (!values.validity[row]) return result.out.store_null(row);
+    int128 value = 0;
+    if (!values.read(row, value)) return result.out.store_null(row);
     if (!values.range.holds(value)) return errc::invalid_value;
     return result.out.store(row, convert(value, from, result.to, result.mode));
   }
@@ -84,8 +86,8 @@ struct make_floats {
   CROSSFOOT_INLINE void prefetch(std::size_t row) const noexcept { values.prefetch(row); }
 
   CROSSFOOT_INLINE errc operator()(std::size_t row) const noexcept {
-    int128 const value = values.coefficient(row);
-    if (!values.validity[row]) return out.store_null(row);
+    int128 value = 0;
+    if (!values.read(row, value)) return out.store_null(row);
     if (!values.range.holds(value)) return errc::invalid_value;
     out.put(row, to_float<Float>(value, from));
     return errc::none;

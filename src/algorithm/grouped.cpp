@@ -33,7 +33,7 @@ grouped detail::grouped_access::make(std::vector<column> keys, group_table const
       name += (&key == keys.data() ? " " : ", ") + to_string(key.at(group));
     return name + ")";
   });
-  column_access::backend_of(keys.front()).wait();
+  if (made.results_.empty()) column_access::backend_of(keys.front()).wait();  // A result waits.
   made.keys_ = std::move(keys);
   made.ids_ = std::move(ids);
   return made;

@@ -43,10 +43,12 @@ std::vector<type> key_index::types() const {
 }
 
 void key_index::resize(level& keys, std::size_t slots) {
-  if (slots > max_slots) throw_bad_argument(operation_, "there are more than 2^30 distinct keys");
+  if (keys.count > max_slots / 2)
+    throw_bad_argument(operation_, "there are more than 2^30 distinct keys");
+  slots = std::min(slots, max_slots);
   level larger = keys;
   larger.slots = backend_->allocate_filled(slots * sizeof(key_slot));
-  larger.entries = backend_->allocate(slots / 2 * sizeof(key_slot));
+  larger.entries = backend_->allocate(slots / 4 * 3 * sizeof(key_slot));
   larger.table = {static_cast<key_slot*>(larger.slots.get()),
                   static_cast<key_slot*>(larger.entries.get()),
                   static_cast<std::uint32_t>(slots - 1), keys.table.multiplier};
@@ -55,32 +57,53 @@ void key_index::resize(level& keys, std::size_t slots) {
   keys = std::move(larger);
 }
 
-void key_index::insert(level& keys, key_rows const& rows, std::size_t first, std::size_t count) {
-  buffer const counter = backend_->allocate(sizeof keys.count);
-  for (std::uint32_t reached = 0;;) {
-    auto const limit = static_cast<std::uint32_t>(keys.limit());
-    backend_->copy_in(counter.get(), &keys.count, sizeof keys.count);
-    backend_->run(
-        insert_keys{keys.table, rows, first, static_cast<std::uint32_t*>(counter.get()), limit},
-        count);
-    backend_->copy_out(&reached, counter.get(), sizeof reached);
-    keys.count = std::min(reached, limit);
-    if (reached <= limit) return;
-    resize(keys, 8 * keys.limit());
+bool key_index::look_up(level& keys, key_rows const& rows, std::size_t first, std::size_t count) {
+  // Even if all missed keys differ, they leave a quarter of the slots empty.
+  auto const capacity =
+      static_cast<std::uint32_t>(std::min(keys.slot_count() / 4 * 3 - keys.count, count));
+  buffer const memory = backend_->allocate((2 + std::size_t{2} * capacity) * sizeof(std::uint32_t));
+  auto* const counters = static_cast<std::uint32_t*>(memory.get());
+  auto const fetch = [&](int counter) {
+    std::uint32_t value = 0;
+    backend_->copy_out(&value, counters + counter, sizeof value);
+    return value;
+  };
+  backend_->fill(counters, 0, 2 * sizeof *counters);
+  miss_list const misses{counters + 2, counters, capacity};
+  backend_->find_keys(keys.table, rows, first, count, misses);
+  std::uint32_t const missed = fetch(0);
+  if (missed == 0) return true;
+
+  using enum insert_keys::step;
+  for (auto const step : {claim, number, assign}) {
+    backend_->run(insert_keys{step, keys.table, rows, misses.rows, misses.rows + capacity,
+                              keys.count, counters + 1},
+                  std::min(missed, capacity));
   }
+  keys.count += fetch(1);
+  if (keys.count > keys.slot_count() / 2) resize(keys, 4 * keys.slot_count());
+  return missed <= capacity;
 }
 
-/// Lookups only read the table, which is fast; inserts then visit the rows that they missed. The
-/// stretches of rows start short and lengthen, so that most rows meet a table that has their key.
+/// A lookup only reads the table, which is fast, and entering a missed row is not. So the stretches
+/// of rows start short and lengthen, and most rows meet a table that already has their key.
 bool key_index::encode(level& keys, key_rows const& rows, std::size_t count) {
+  // An empty table costs little beside the rows, and saves several rounds of growing.
+  std::size_t const roomy =
+      std::bit_floor(std::min<std::size_t>(count / 128, std::size_t{1} << 21));
+  if (roomy > keys.slot_count() && !backend_->is_host()) resize(keys, roomy);
   for (std::size_t first = 0, stretch = std::size_t{1} << 15; first < count;) {
     std::size_t const size = std::min(stretch, count - first);
     std::size_t const known = keys.count;
-    if (!backend_->find_keys(keys.table, rows, first, size)) insert(keys, rows, first, size);
+    bool const complete = look_up(keys, rows, first, size);
     if (rows.id_width == 2 && keys.count > narrow_ids) return false;
+    if (!complete) {
+      stretch = keys.slot_count() / 4;
+      continue;
+    }
     first += size;
-    bool const settled = keys.count - known <= size / 16;
-    stretch = settled ? count : 4 * stretch;
+    bool const settled = keys.count - known <= size / 32 && first >= std::size_t{4} * keys.count;
+    stretch = std::min(stretch * (!settled ? 2 : keys.count == known ? 4096 : 32), count);
   }
   return true;
 }

@@ -42,12 +42,13 @@ class key_index {
     buffer entries{};
     key_table table{};
 
-    [[nodiscard]] std::size_t limit() const noexcept { return (std::size_t{table.mask} + 1) / 2; }
+    [[nodiscard]] std::size_t slot_count() const noexcept { return std::size_t{table.mask} + 1; }
   };
 
   /// Returns false, part way, if the ids turn out to be too narrow.
   bool encode(level& keys, key_rows const& rows, std::size_t count);
-  void insert(level& keys, key_rows const& rows, std::size_t first, std::size_t count);
+  /// Also enters the new keys. Returns false if there were too many, and some rows have no id yet.
+  bool look_up(level& keys, key_rows const& rows, std::size_t first, std::size_t count);
   void resize(level& keys, std::size_t slots);
 
   std::shared_ptr<backend> backend_;

@@ -12,7 +12,8 @@ namespace crossfoot::detail {
 /// Every key is legal, so it is `state` that tells an empty slot.
 struct alignas(16) key_slot {
   static constexpr std::uint32_t empty = 0;
-  static constexpr std::uint32_t busy = ~std::uint32_t{0};
+  /// While keys are being entered: this, plus the row that has claimed the slot.
+  static constexpr std::uint32_t claimed = std::uint32_t{1} << 31;
 
   std::uint64_t value;   ///< Biased so that unsigned order is the key's; zero if null.
   std::uint32_t prefix;  ///< Twice the parent, plus one if null.
@@ -21,9 +22,14 @@ struct alignas(16) key_slot {
   [[nodiscard]] CROSSFOOT_INLINE bool same_key(key_slot const& other) const noexcept {
     return value == other.value && prefix == other.prefix;
   }
+
+  /// Whether a search for `key` goes on past this slot. If not, its id is `state` - 1, or none.
+  [[nodiscard]] CROSSFOOT_INLINE bool blocks(key_slot const& key) const noexcept {
+    return state != empty && !same_key(key);
+  }
 };
 
-/// Open addressing with linear probing, at most half full.
+/// Open addressing with linear probing, at most half full between insertions.
 struct key_table {
   key_slot* slots = nullptr;
   key_slot* entries = nullptr;  ///< The keys by id.
@@ -44,13 +50,16 @@ struct key_table {
 #endif
   }
 
-  /// The id of `key`, or `id_ref::none`, given what `slot` holds.
-  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t find(key_slot const& key, std::uint32_t slot,
-                                                    key_slot held) const noexcept {
-    while (held.state != key_slot::empty && !held.same_key(key))
-      held = read(slot = (slot + 1) & mask);
-    return held.state - 1;
+  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t after(std::uint32_t slot) const noexcept {
+    return (slot + 1) & mask;
   }
+};
+
+/// The rows whose keys a lookup did not find. `*count` goes on past `capacity`.
+struct miss_list {
+  std::uint32_t* rows;
+  std::uint32_t* count;
+  std::uint32_t capacity;
 };
 
 /// One key column of a batch, and the ids that its rows get.
@@ -58,7 +67,7 @@ struct key_rows {
   input_ref keys;
   void const* parents;  ///< Null for the first column. May not be `ids`.
   void* ids;
-  int id_width;  ///< Of both: 2 or 4. All ones is no id.
+  int id_width;  ///< Of both: 2 or 4.
 
   [[nodiscard]] CROSSFOOT_INLINE std::uint64_t bias() const noexcept {
     return keys.zero_extend ? 0 : std::uint64_t{1} << (8 * keys.width - 1);
@@ -66,9 +75,7 @@ struct key_rows {
 
   [[nodiscard]] CROSSFOOT_INLINE std::uint32_t load_id(void const* from,
                                                        std::size_t row) const noexcept {
-    if (id_width == 4) return load_row<std::uint32_t>(from, row);
-    std::uint32_t const id = load_row<std::uint16_t>(from, row);
-    return id == 0xffff ? id_ref::none : id;
+    return id_width == 4 ? load_row<std::uint32_t>(from, row) : load_row<std::uint16_t>(from, row);
   }
 
   CROSSFOOT_INLINE void store_id(std::size_t row, std::uint32_t id) const noexcept {
@@ -91,41 +98,48 @@ struct key_rows {
   }
 };
 
-/// Gives an id to each row from `first_row` on that has none. Once `*count` reaches `limit`, rows
-/// with new keys stay without, and `*count` ends above `limit`.
+/// Enters the keys of missed rows, in three steps with a job each. A slot is claimed by a row and
+/// compared through that row, so no thread waits for another or reads what another is writing.
+/// The table has an empty slot for each of them.
 struct insert_keys {
+  enum class step : std::uint8_t { claim, number, assign };
+
+  step now;
   key_table table;
   key_rows rows;
-  std::size_t first_row;
-  std::uint32_t* count;
-  std::uint32_t limit;
+  std::uint32_t const* missed;
+  std::uint32_t* places;  ///< For each: its key's slot, plus `claimed` if this row claimed it.
+  std::uint32_t known;
+  std::uint32_t* added;
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
-    std::size_t const row = first_row + index;
-    if (rows.load_id(rows.ids, row) != id_ref::none) return;
-    key_slot const key = rows.key(row);
-    for (std::uint32_t at = table.home(key);;) {
-      key_slot& slot = table.slots[at];
-      std::uint32_t const state = load_acquire(&slot.state);
-      if (state == key_slot::empty) {
-        if (load_stale(count) > limit) return;
-        if (compare_swap(&slot.state, state, key_slot::busy) == state) return fill(slot, key, row);
-      } else if (state != key_slot::busy) {  // Whoever made it busy waits for nothing.
-        if (slot.same_key(key)) return rows.store_id(row, state - 1);
-        at = (at + 1) & table.mask;
-      }
+    std::uint32_t const row = missed[index];
+    if (now == step::claim) {
+      places[index] = claim(row);
+      return;
     }
+    bool const owner = places[index] >= key_slot::claimed;
+    key_slot& slot = table.slots[places[index] % key_slot::claimed];
+    if (now == step::assign && !owner) rows.store_id(row, slot.state - 1);
+    if (now == step::assign || !owner) return;
+    key_slot key = rows.key(row);
+    key.state = known + fetch_add(added, 1) + 1;
+    slot = table.entries[key.state - 1] = key;
+    rows.store_id(row, key.state - 1);
   }
 
  private:
-  CROSSFOOT_INLINE void fill(key_slot& slot, key_slot const& key, std::size_t row) const noexcept {
-    std::uint32_t const id = fetch_add(count, 1);
-    if (id >= limit) return store_release(&slot.state, key_slot::empty);
-    slot.value = key.value;
-    slot.prefix = key.prefix;
-    store_release(&slot.state, id + 1);
-    table.entries[id] = key;
-    rows.store_id(row, id);
+  CROSSFOOT_INLINE std::uint32_t claim(std::uint32_t row) const noexcept {
+    key_slot const key = rows.key(row);
+    for (std::uint32_t at = table.home(key);; at = table.after(at)) {
+      std::uint32_t* const word = &table.slots[at].state;
+      std::uint32_t state = load_stale(word);
+      if (state == key_slot::empty) state = compare_swap(word, state, key_slot::claimed + row);
+      if (state == key_slot::empty) return key_slot::claimed + at;
+      // An older key is not this one, or the lookup would have found it.
+      if (state >= key_slot::claimed && rows.key(state - key_slot::claimed).same_key(key))
+        return at;
+    }
   }
 };
 
@@ -138,7 +152,7 @@ struct rehash_keys {
     std::uint32_t at = table.home(key);
     while (compare_swap(&table.slots[at].state, key_slot::empty,
                         static_cast<std::uint32_t>(id + 1)) != key_slot::empty) {
-      at = (at + 1) & table.mask;
+      at = table.after(at);
     }
     table.slots[at].value = key.value;
     table.slots[at].prefix = key.prefix;

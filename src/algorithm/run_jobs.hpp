@@ -66,7 +66,7 @@ struct mark_segments {
         lesser(static_cast<std::size_t>(offsets.coefficient(segment + 1)), first_row + rows);
     if (start >= end) return;
     std::size_t const row = start - first_row;
-    if (labels == nullptr) return toggle(runs.heads + row / 32, 1U << row % 32);
+    if (labels == nullptr) return set_bit(runs.heads, row);
     labels[runs.run_of(row)] = static_cast<std::uint32_t>(segment);
   }
 };

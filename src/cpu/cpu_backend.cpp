@@ -45,8 +45,7 @@ void cpu_backend::fill(void* to, std::uint8_t byte, std::size_t bytes) {
 
 void cpu_backend::copy_in(void* to, void const* from, std::size_t bytes) {
   if (bytes == 0) return;
-  // Many more parts than threads, so that one slow core does not hold up a staged copy.
-  int const parts = static_cast<int>(std::clamp<std::size_t>(bytes / bytes_for_a_thread, 1, 4096));
+  int const parts = parts_for(bytes, bytes_for_a_thread);
   parallel(parts, [&](int part) {
     row_range const range = row_range{0, bytes}.part(part, parts);
     std::memcpy(static_cast<char*>(to) + range.first, static_cast<char const*>(from) + range.first,

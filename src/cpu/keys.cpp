@@ -5,30 +5,36 @@
 
 namespace crossfoot::detail {
 
-bool cpu_backend::find_keys(key_table const& table, key_rows const& rows, std::size_t first,
-                            std::size_t count) {
-  auto const find = [table, rows](row_range range) {
+void cpu_backend::find_keys(key_table const& table, key_rows const& rows, std::size_t first,
+                            std::size_t count, miss_list const& misses) {
+  int const parts = parts_for(count, 8192);
+  parallel(parts, [=](int part) {
     // The slots of a block are all requested before any is read, so that their misses overlap.
     constexpr std::size_t block = 64;
     key_slot keys[block];
-    std::uint32_t homes[block];
-    std::size_t missing = 0;
+    std::uint32_t slots[block];
+    std::uint32_t missed[block];
+    row_range const range = row_range{first, first + count}.part(part, parts);
     for (std::size_t start = range.first; start < range.last; start += block) {
       std::size_t const size = std::min(block, range.last - start);
       for (std::size_t i = 0; i < size; ++i) {
         keys[i] = rows.key(start + i);
-        homes[i] = table.home(keys[i]);
-        __builtin_prefetch(table.slots + homes[i]);
+        slots[i] = table.home(keys[i]);
+        __builtin_prefetch(table.slots + slots[i]);
       }
+      std::uint32_t missing = 0;
       for (std::size_t i = 0; i < size; ++i) {
-        std::uint32_t const id = table.find(keys[i], homes[i], table.slots[homes[i]]);
-        rows.store_id(start + i, id);
-        missing += id == id_ref::none ? 1 : 0;
+        while (table.slots[slots[i]].blocks(keys[i])) slots[i] = table.after(slots[i]);
+        std::uint32_t const state = table.slots[slots[i]].state;
+        rows.store_id(start + i, state - 1);
+        if (state == key_slot::empty) missed[missing++] = static_cast<std::uint32_t>(start + i);
       }
+      if (missing == 0) continue;
+      std::uint32_t const at = fetch_add(misses.count, missing);
+      if (at < misses.capacity)
+        std::copy_n(missed, std::min(missing, misses.capacity - at), misses.rows + at);
     }
-    return missing;
-  };
-  return std::ranges::max(map_parts({first, first + count}, 8192, find)) == 0;
+  });
 }
 
 void cpu_backend::sort_ids(std::uint64_t* keys, std::uint32_t* ids, std::size_t count, int) {

@@ -18,7 +18,7 @@ namespace detail {
 namespace {
 
 /// Below this size the driver's own copy of pageable memory is the faster.
-constexpr std::size_t staged_from = std::size_t{256} << 10;
+constexpr std::size_t staged_from = std::size_t{2} << 20;
 
 cudaPointerAttributes locate(void const* pointer) {
   cudaPointerAttributes attributes{};
@@ -29,7 +29,7 @@ cudaPointerAttributes locate(void const* pointer) {
 }  // namespace
 
 gpu_backend::gpu_backend(cudaStream_t stream, cudaMemPool_t pool)
-    : device_{stream, tuned}, staging_{stream}, pool_{pool}, owns_pool_{pool == nullptr} {
+    : device_{stream, tuned}, staging_{device_}, pool_{pool}, owns_pool_{pool == nullptr} {
   if (!owns_pool_) return;
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
@@ -69,7 +69,7 @@ void gpu_backend::copy_in(void* to, void const* from, std::size_t bytes) {
   auto const scope = enter();
   cudaMemoryType const source = locate(from).type;
   if (source == cudaMemoryTypeUnregistered && bytes >= staged_from) {
-    return staging_.upload(to, from, bytes);
+    return staging_.copy(to, from, bytes, cudaMemcpyHostToDevice);
   }
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device_.stream()),
              "copying to the device");
@@ -81,7 +81,7 @@ void gpu_backend::copy_out(void* to, void const* from, std::size_t bytes) {
   if (bytes == 0) return;
   auto const scope = enter();
   if (bytes >= staged_from && locate(to).type == cudaMemoryTypeUnregistered) {
-    return staging_.download(to, from, bytes);
+    return staging_.copy(to, from, bytes, cudaMemcpyDeviceToHost);
   }
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device_.stream()),
              "copying from the device");

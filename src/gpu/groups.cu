@@ -21,6 +21,15 @@ struct fold_spill {
   cached_table cache;
 
   __device__ void operator()(std::size_t place) const noexcept {
+    if (cache.spill.compact != 0) {
+      for (int digit = 0; digit < 2; ++digit) {
+        std::uint32_t& word = cache.spill.compact_words()[digit * cache.spill.compact + place];
+        cache.table.add_at(cache.spill.first_group + place,
+                           std::int64_t{static_cast<std::int32_t>(word)}, 32 * digit, plain_add{});
+        word = 0;
+      }
+      return;
+    }
     for (std::uint32_t digit = 0; digit < cache.spill.width; ++digit) {
       std::uint64_t& word = cache.spill.words[place * cache.spill.width + digit];
       cache.table.add_at(cache.spill.first_group + place, word, 32 * (cache.first_digit + digit),
@@ -82,10 +91,15 @@ std::size_t plan_tables(gpu_backend const& on, measure_list& list, group_pass co
 void add_list(gpu_backend& on, measure_list& list, group_pass const& pass, bool floating,
               std::uint64_t* report) {
   cache_layout layout{};
-  std::size_t const bytes =
-      plan_tables(on, list, pass, layout) * pass.groups * sizeof(std::uint64_t);
+  std::size_t bytes = plan_tables(on, list, pass, layout) * pass.groups * sizeof(std::uint64_t);
   // Half of L2 may hold copies of the other half, and the rows pass through it too.
-  std::size_t const wanted = divide_up(bytes, on.device().l2_bytes() * 2 / 5);
+  std::size_t const room = on.device().l2_bytes() * 9 / 20;
+  bool const crowded = bytes > room || on.tuned.strategy == group_strategy::partitioned;
+  for (int m = 0; crowded && m < list.count; ++m) {
+    if (list.tables[m].spill.width == 1) bytes -= pass.groups * sizeof(std::uint32_t);
+  }
+  std::size_t const wanted =
+      divide_up(bytes, getenv("L2") ? on.device().l2_bytes() * atoi(getenv("L2")) / 100 : room);
   int const parts = on.tuned.strategy == group_strategy::partitioned ? 3
                     : wanted == 0 || wanted > max_parts              ? 1
                                                                      : static_cast<int>(wanted);
@@ -93,8 +107,9 @@ void add_list(gpu_backend& on, measure_list& list, group_pass const& pass, bool 
   std::vector<buffer> spills;
   for (int m = 0; m < list.count; ++m) {
     spill_table& spill = list.tables[m].spill;
-    spills.push_back(on.allocate_filled(divide_up<std::size_t>(pass.groups, parts) * spill.width *
-                                        sizeof(std::uint64_t)));
+    auto const places = divide_up<std::size_t>(pass.groups, parts);
+    if (crowded && spill.width == 1) spill.compact = static_cast<std::uint32_t>(places);
+    spills.push_back(on.allocate_filled(places * spill.width * sizeof(std::uint64_t)));
     spill.words = static_cast<std::uint64_t*>(spills.back().get());
   }
   for (int part = 0; part < parts; ++part) {

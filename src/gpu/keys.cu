@@ -17,18 +17,17 @@ __device__ __forceinline__ std::size_t grid_warps() {
 
 constexpr int find_items = 4;
 
-/// Looks up rows [first, last), and sets `*missing` if one has no id. Any launch of whole warps
+/// Looks up rows [first, last), and lists those with no id. Any launch of whole warps
 /// works. `Plain` says that there are no nulls and no parents.
 template <class Bits, bool Plain>
 __global__ void __launch_bounds__(key_threads)
     find_kernel(key_table table, key_rows rows, std::size_t first, std::size_t last,
-                std::uint32_t* missing) {
+                miss_list misses) {
   if (Plain) {
     rows.parents = nullptr;
     rows.keys.validity = {};
   }
   constexpr unsigned tile = find_items * warp_lanes;
-  bool all_found = true;
   for (std::size_t row = first + grid_warp() * tile + lane_index(); row < last;
        row += grid_warps() * tile) {
     // Items past the end repeat the thread's first row, which keeps the loads free of branches.
@@ -37,24 +36,36 @@ __global__ void __launch_bounds__(key_threads)
     Bits bits[find_items];
     key_slot keys[find_items];
     key_slot held[find_items];
-    std::uint32_t homes[find_items];
+    std::uint32_t slots[find_items];
 #pragma unroll
     for (int i = 0; i < find_items; ++i)
       bits[i] = __ldcs(static_cast<Bits const*>(rows.keys.data) + row_of(i));
 #pragma unroll
     for (int i = 0; i < find_items; ++i) {
       keys[i] = rows.key(row_of(i), bits[i]);
-      homes[i] = table.home(keys[i]);
-      held[i] = table.read(homes[i]);
+      slots[i] = table.home(keys[i]);
+      held[i] = table.read(slots[i]);
+    }
+    // The items probe in step, so that their further reads overlap too.
+    for (bool searching = true; searching;) {
+      bool blocked[find_items];
+      searching = false;
+#pragma unroll
+      for (int i = 0; i < find_items; ++i) searching |= blocked[i] = held[i].blocks(keys[i]);
+#pragma unroll
+      for (int i = 0; i < find_items; ++i) {
+        if (blocked[i]) held[i] = table.read(slots[i] = table.after(slots[i]));
+      }
     }
 #pragma unroll
     for (int i = 0; i < find_items; ++i) {
-      std::uint32_t const id = table.find(keys[i], homes[i], held[i]);
-      rows.store_id(row_of(i), id);
-      all_found &= id != id_ref::none;
+      if (i * warp_lanes >= left) continue;
+      rows.store_id(row_of(i), held[i].state - 1);
+      if (held[i].state != key_slot::empty) continue;
+      std::uint32_t const at = fetch_add(misses.count, 1);
+      if (at < misses.capacity) misses.rows[at] = static_cast<std::uint32_t>(row_of(i));
     }
   }
-  if (!all_found) *missing = 1;
 }
 
 constexpr int head_words = 8;
@@ -90,11 +101,9 @@ __global__ void __launch_bounds__(key_threads)
 
 }  // namespace
 
-bool gpu_backend::find_keys(key_table const& table, key_rows const& rows, std::size_t first,
-                            std::size_t count) {
+void gpu_backend::find_keys(key_table const& table, key_rows const& rows, std::size_t first,
+                            std::size_t count, miss_list const& misses) {
   auto const scope = enter();
-  std::uint32_t missing = 0;
-  buffer const flag = allocate_filled(sizeof missing);
   bool const plain = rows.parents == nullptr && !rows.keys.validity.has_nulls();
   auto* const kernel =
       rows.keys.width == 8
@@ -104,9 +113,7 @@ bool gpu_backend::find_keys(key_table const& table, key_rows const& rows, std::s
   device_.launch(
       kernel,
       device_.fill_device(kernel, divide_up<std::size_t>(count, threads * find_items), threads, 0),
-      table, rows, first, first + count, static_cast<std::uint32_t*>(flag.get()));
-  copy_out(&missing, flag.get(), sizeof missing);
-  return missing == 0;
+      table, rows, first, first + count, misses);
 }
 
 void gpu_backend::mark_heads(input_ref const& keys, std::size_t rows, std::uint32_t* heads) {

@@ -1,69 +1,74 @@
 #include "gpu/staging.hpp"
 
-#include "algorithm/backend.hpp"
+#include "gpu/gpu_backend.hpp"
 
 #include <omp.h>
 
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
 namespace crossfoot::detail {
+namespace {
 
-constexpr std::size_t slot_bytes = std::size_t{16} << 20;
+constexpr std::size_t slot_bytes = std::size_t{1} << 20;
+/// More do not copy faster than the bus.
+constexpr int max_threads = 16;
 
-// More threads than this do not copy faster than the bus.
-staging::staging(cudaStream_t stream)
-    : stream_{stream}, copier_{std::min(omp_get_max_threads(), 12)} {}
+}  // namespace
 
 staging::~staging() {
-  for (slot const& used : slots_) {
-    if (used.idle == nullptr) continue;
-    cudaEventSynchronize(used.idle);
-    cudaEventDestroy(used.idle);
-    cudaFreeHost(used.memory);
+  for (slot const& used : slots_) cudaStreamDestroy(used.stream);
+  if (pinned_ != nullptr) cudaFreeHost(pinned_);
+}
+
+void staging::prepare() {
+  if (pinned_ == nullptr)
+    check_cuda(cudaMallocHost(&pinned_, slot_bytes * 2 * max_threads), "pinning host memory");
+  while (std::ssize(slots_) < 2 * max_threads) {
+    slot made{static_cast<char*>(pinned_) + slots_.size() * slot_bytes};
+    check_cuda(cudaStreamCreateWithFlags(&made.stream, cudaStreamNonBlocking), "making a stream");
+    slots_.push_back(made);
   }
 }
 
-staging::slot& staging::acquire() {
-  slot& next = slots_[next_++ % slots_.size()];
-  if (next.idle == nullptr) {
-    check_cuda(cudaEventCreateWithFlags(&next.idle, cudaEventDisableTiming), "making an event");
-  }
-  check_cuda(cudaEventSynchronize(next.idle), "waiting for a copy");
-  if (next.memory == nullptr) {
-    check_cuda(cudaMallocHost(&next.memory, slot_bytes), "pinning host memory");
-  }
-  return next;
-}
-
-void staging::upload(void* device, void const* host, std::size_t bytes) {
+void staging::copy(void* to, void const* from, std::size_t bytes, cudaMemcpyKind kind) {
   std::lock_guard const lock{mutex_};
-  for (std::size_t done = 0; done < bytes; done += slot_bytes) {
-    std::size_t const size = std::min(slot_bytes, bytes - done);
-    slot const& through = acquire();
-    backend_of(copier_)->copy_in(through.memory, static_cast<char const*>(host) + done, size);
-    check_cuda(cudaMemcpyAsync(static_cast<char*>(device) + done, through.memory, size,
-                               cudaMemcpyHostToDevice, stream_),
-               "copying to the device");
-    check_cuda(cudaEventRecord(through.idle, stream_), "recording a copy");
-  }
-}
-
-void staging::download(void* host, void const* device, std::size_t bytes) {
-  std::lock_guard const lock{mutex_};
-  auto const start = [&](std::size_t done) {
-    slot const& through = acquire();
-    check_cuda(cudaMemcpyAsync(through.memory, static_cast<char const*>(device) + done,
-                               std::min(slot_bytes, bytes - done), cudaMemcpyDeviceToHost, stream_),
-               "copying from the device");
-    check_cuda(cudaEventRecord(through.idle, stream_), "recording a copy");
-    return &through;
+  prepare();
+  check_cuda(cudaStreamSynchronize(device_.stream()), "waiting for the stream");
+  std::atomic<std::size_t> next = 0;
+  std::atomic<cudaError_t> failure = cudaSuccess;
+  auto const note = [&](cudaError_t status) {
+    if (status != cudaSuccess) failure = status;
   };
-  slot const* arriving = start(0);
-  for (std::size_t done = 0; done < bytes; done += slot_bytes) {
-    slot const* const current = arriving;
-    if (done + slot_bytes < bytes) arriving = start(done + slot_bytes);
-    check_cuda(cudaEventSynchronize(current->idle), "waiting for the stream");
-    backend_of(copier_)->copy_in(static_cast<char*>(host) + done, current->memory,
-                                 std::min(slot_bytes, bytes - done));
+  auto const size_at = [&](std::size_t offset) { return std::min(slot_bytes, bytes - offset); };
+  int const threads = static_cast<int>(std::min<std::size_t>(
+      std::min(omp_get_max_threads(), max_threads), divide_up(bytes, slot_bytes)));
+
+#pragma omp parallel num_threads(threads)
+  {
+    device_scope const scope{device_.device()};
+    slot const* const mine = slots_.data() + std::ptrdiff_t{2} * omp_get_thread_num();
+    std::size_t offsets[2] = {bytes, bytes};  // Of each slot's copy in flight; `bytes` for none.
+    for (int turn = 0; next < bytes || std::min(offsets[0], offsets[1]) < bytes; turn ^= 1) {
+      auto const [memory, stream] = mine[turn];
+      std::size_t& offset = offsets[turn];
+      if (offset < bytes) note(cudaStreamSynchronize(stream));
+      if (offset < bytes && kind == cudaMemcpyDeviceToHost)
+        std::memcpy(static_cast<char*>(to) + offset, memory, size_at(offset));
+      offset = next.fetch_add(slot_bytes);
+      if (offset >= bytes) continue;
+      if (kind == cudaMemcpyDeviceToHost) {
+        note(cudaMemcpyAsync(memory, static_cast<char const*>(from) + offset, size_at(offset), kind,
+                             stream));
+      } else {
+        std::memcpy(memory, static_cast<char const*>(from) + offset, size_at(offset));
+        note(cudaMemcpyAsync(static_cast<char*>(to) + offset, memory, size_at(offset), kind,
+                             stream));
+      }
+    }
   }
+  check_cuda(failure, "copying between host and device");
 }
 
 }  // namespace crossfoot::detail

@@ -1,41 +1,38 @@
 // Copies between pageable host memory and the device.
 #pragma once
 
-#include <crossfoot/algorithm/executor.hpp>
 #include <crossfoot/device/launch.hpp>
 
-#include <array>
+#include <vector>
 
 namespace crossfoot::detail {
 
-/// A ring of pinned buffers. Host threads fill one while the device drains another, which is
-/// several times as fast as the driver's own copy of pageable memory.
+/// Each of several host threads fills one pinned buffer while the device drains its other one. That
+/// is several times as fast as the driver's own copy of pageable memory, and no thread waits for
+/// another.
 class staging {
  public:
-  explicit staging(cudaStream_t stream);
+  explicit staging(launcher const& device) noexcept : device_{device} {}
   staging(staging const&) = delete;
   staging& operator=(staging const&) = delete;
   ~staging();
 
-  /// Returns once `host` has been read.
-  void upload(void* device, void const* host, std::size_t bytes);
-  /// Waits for the stream.
-  void download(void* host, void const* device, std::size_t bytes);
+  /// Copies after the work that is already in the stream, and waits.
+  void copy(void* to, void const* from, std::size_t bytes, cudaMemcpyKind kind);
 
  private:
   struct slot {
-    void* memory = nullptr;
-    cudaEvent_t idle = nullptr;  ///< Follows the last copy that uses the memory.
+    char* memory = nullptr;
+    cudaStream_t stream = nullptr;
   };
 
-  /// The next slot, once it is idle. Pinning is slow, so it waits for the first use.
-  slot& acquire();
+  /// Pinning is slow, so it waits for the first use.
+  void prepare();
 
-  cudaStream_t stream_;
-  cpu copier_;
+  launcher const& device_;
   std::mutex mutex_;
-  std::array<slot, 3> slots_;
-  std::size_t next_ = 0;
+  void* pinned_ = nullptr;
+  std::vector<slot> slots_;  ///< Two for each thread.
 };
 
 }  // namespace crossfoot::detail

@@ -11,6 +11,7 @@ template <int Bits, int MaxPosition = 0>
 struct term {
   static constexpr int bits = Bits;
   static constexpr int limbs = divide_up(Bits, 64);
+  static constexpr int max_position = MaxPosition;
   static constexpr bool floating = MaxPosition > 0;
   /// Enough for the sum of 2^64 terms.
   static constexpr int sum_limbs = divide_up(MaxPosition + Bits + 64, 64);
@@ -63,13 +64,24 @@ CROSSFOOT_INLINE constexpr term_t<Storage> to_term(Storage x,
   return {resize<term_t<Storage>::limbs>(to_wide(x))};
 }
 
+/// `x` is finite.
+template <binary_float Float>
+CROSSFOOT_INLINE constexpr term_t<Float> finite_term(Float x) noexcept {
+  float_parts const parts = split_float(x);
+  if constexpr (sizeof x == 4) {
+    auto const size = static_cast<std::int32_t>(parts.significand);
+    return {{static_cast<std::uint64_t>(std::int64_t{parts.negative ? -size : size})},
+            parts.position};
+  } else {
+    return {{parts.negative ? 0 - parts.significand : parts.significand}, parts.position};
+  }
+}
+
 /// In units of the smallest subnormal.
 template <binary_float Float>
-CROSSFOOT_INLINE constexpr term_t<Float> to_term(Float x,
-                                                 valid_range<Float> const& = {}) noexcept {
-  float_parts const parts = split_float(x);
-  if (parts.kind != special::none) return {{}, 0, parts.kind};
-  return {{parts.negative ? 0 - parts.significand : parts.significand}, parts.position};
+CROSSFOOT_INLINE constexpr term_t<Float> to_term(Float x, valid_range<Float> const& = {}) noexcept {
+  special const kind = split_float(x).kind;
+  return kind == special::none ? finite_term(x) : term_t<Float>{{}, 0, kind};
 }
 
 /// One bit more, for the negation of the lowest integer.

@@ -62,6 +62,13 @@ struct spill_table {
   std::uint64_t* words = nullptr;
   std::uint32_t width = 0;
   std::uint32_t first_group = 0;
+  /// If not zero, the words have 32 bits instead: one for each of this many groups, and then one
+  /// for the carries of each. That is slower, but twice as many groups stay in L2.
+  std::uint32_t compact = 0;
+
+  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t* compact_words() const noexcept {
+    return reinterpret_cast<std::uint32_t*>(words);
+  }
 };
 
 /// One measure. Digits [first_digit, first_digit + digit_count) of it are cached, and the table's
@@ -98,6 +105,20 @@ struct cached_table {
 
     bool waiting[Items];
     bool any_waiting = false;
+    if constexpr (short_digits == 1) {
+      if (spill.compact != 0) {
+        std::uint32_t places[Items];
+#pragma unroll
+        for (int i = 0; i < Items; ++i) {
+          waiting[i] = !cached[i] && !is_zero(terms[i].value);
+          places[i] = groups[i] - spill.first_group;
+        }
+        add_runs(spill.compact_words(), 0U, 1, places, short_runs, waiting, [&](int i, int owed) {
+          atomicAdd(spill.compact_words() + spill.compact + places[i], owed);
+        });
+        return false;
+      }
+    }
 #pragma unroll
     for (int i = 0; i < Items; ++i) {
       waiting[i] = !cached[i] && !is_zero(terms[i].value);

@@ -2,118 +2,23 @@
 #pragma once
 
 #include <crossfoot/accumulator/product.hpp>
-#include <crossfoot/device/digit_runs.cuh>
 #include <crossfoot/device/sum_partial.cuh>
 
 namespace crossfoot::detail {
 
-/// A block's exact sum of terms of one kind. The whole block calls the constructor and `finish`,
-/// which adds it to `total`. Fixed-point terms add in registers.
-template <class Term>
-class block_sum {
- public:
-  template <int Items>
-  __device__ __forceinline__ void add(Term const (&terms)[Items]) noexcept {
-#pragma unroll
-    for (Term const& term : terms) sum_ = sum_ + sign_extend<Term::sum_limbs>(term.value);
-  }
-
-  __device__ __forceinline__ void finish(exact_sum<Term::sum_limbs>& total) noexcept {
-    add_block_value(total, sum_);
-  }
-
- private:
-  wide<Term::sum_limbs> sum_{};
-};
-
-/// Products of doubles span too many digits for each thread to have its own, so each lane number
-/// has a column of them in shared memory, in its own bank, to which all warps add atomically.
-template <class Term>
-requires(Term::floating) class block_sum<Term> {
- public:
-  __device__ __forceinline__ block_sum() noexcept {
-    for (unsigned cell = threadIdx.x; cell < digit_count * warp_lanes; cell += blockDim.x)
-      cells()[cell] = 0;
-    __syncthreads();
-  }
-
-  template <int Items>
-  __device__ __forceinline__ void add(Term const (&terms)[Items]) noexcept {
-    constexpr int count = digits_touched<std::uint32_t, Term>;
-    digit_run<std::uint32_t, count> runs[Items];
-    std::uint32_t places[Items];
-    bool chosen[Items];
-#pragma unroll
-    for (int i = 0; i < Items; ++i) {
-      runs[i] = cut_term<std::uint32_t, count>(terms[i]);
-      places[i] = lane_index();
-      chosen[i] = true;
-    }
-    add_runs(cells(), warp_lanes, digit_count, places, runs, chosen, [](int, int) {});
-  }
-
-  __device__ __forceinline__ void finish(exact_sum<Term::sum_limbs>& total) noexcept {
-    __syncthreads();
-    for (unsigned digit = threadIdx.x; digit < digit_count; digit += blockDim.x) {
-      std::int64_t sum = 0;
-      for (unsigned i = 0; i < warp_lanes; ++i) {
-        sum += static_cast<std::int32_t>(cells()[digit * warp_lanes + (digit + i) % warp_lanes]);
-      }
-      total.add_at(static_cast<std::uint64_t>(sum), 32 * digit, atomic_add_word{});
-    }
-  }
-
- private:
-  static constexpr int digit_count = 2 * Term::sum_limbs;
-
-  __device__ __forceinline__ static std::uint32_t* cells() noexcept {
-    __shared__ std::uint32_t columns[digit_count * warp_lanes];
-    return columns;
-  }
-};
-
-/// A thread's counts of rows and of special values.
-class row_counts {
- public:
-  template <class Term, int Items>
-  __device__ __forceinline__ void add(unsigned present, Term const (&terms)[Items]) noexcept {
-    rows_ += __popc(present);
-    bool all_finite = true;
-#pragma unroll
-    for (Term const& term : terms) all_finite &= term.kind == special::none;
-    if (all_finite) return;
-#pragma unroll
-    for (Term const& term : terms) {
-#pragma unroll
-      for (int i = 0; i < 3; ++i) specials_[i] += static_cast<int>(term.kind) == i + 1 ? 1 : 0;
-    }
-  }
-
-  __device__ __forceinline__ void finish(std::uint64_t (&counts)[4]) const noexcept {
-    add_block_count(counts[0], rows_);
-#pragma unroll
-    for (int i = 0; i < 3; ++i) atomic_add_word{}(&counts[i + 1], specials_[i]);
-  }
-
- private:
-  std::uint64_t rows_ = 0;
-  std::uint64_t specials_[3] = {};
-};
-
 template <class Storage>
 using family_t = decltype(widen(term_t<Storage>{}));
 
+/// Fixed-point products add in registers.
 template <class A, class B>
 class dot_partial {
-  using product = product_t<family_t<A>>;
-
  public:
   static constexpr int threads = 512;
   static constexpr int items = sizeof(A) + sizeof(B) > 16 ? 2 : 4;
   static constexpr std::size_t shared_per_thread = 0;
 
   struct arguments {
-    product_state<family_t<A>>* total;
+    product_state<fixed_term>* total;
     valid_range<A> a;
     valid_range<B> b;
   };
@@ -122,69 +27,173 @@ class dot_partial {
 
   template <class Tile>
   __device__ __forceinline__ void add(Tile const& tile) noexcept {
-    product terms[items];
+    counts_.add_rows(tile.present);
+    unsigned invalid = 0;
 #pragma unroll
-    for (int i = 0; i < items; ++i) {
-      terms[i] =
-          widen(to_term(tile.values[i].a, given_.a)) * widen(to_term(tile.values[i].b, given_.b));
+    for (auto const& [a, b] : tile.values) {
+      fixed_product const product = widen(to_term(a, given_.a)) * widen(to_term(b, given_.b));
+      invalid += product.kind != special::none ? 1 : 0;
+      sum_ = sum_ + sign_extend<fixed_product::sum_limbs>(product.value);
     }
-    counts_.add(tile.present, terms);
-    sum_.add(terms);
+    counts_.add(special::undefined, invalid);
   }
 
   __device__ __forceinline__ void finish() noexcept {
-    sum_.finish(*given_.total);
+    add_block_value(*given_.total, sum_);
     counts_.finish(given_.total->counts);
   }
 
  private:
   arguments given_;
-  block_sum<product> sum_;
+  wide<fixed_product::sum_limbs> sum_{};
   row_counts counts_;
+};
+
+template <binary_float A, binary_float B>
+class dot_partial<A, B> {
+  using digits = float_digits<float_product>;
+
+ public:
+  static constexpr int threads = 256;
+  static constexpr int items = 14;
+  static constexpr std::size_t shared_per_thread = digits::count * sizeof(std::int64_t);
+
+  struct arguments {
+    product_state<float_term>* total;
+    valid_range<A> a;
+    valid_range<B> b;
+  };
+
+  __device__ explicit dot_partial(arguments const& given) noexcept : total_{*given.total} {
+    digits::clear();
+  }
+
+  template <class Tile>
+  __device__ __forceinline__ void add(Tile& tile) noexcept {
+    counts_.add_rows(tile.present);
+    std::uint32_t highest_a = 0, highest_b = 0;
+#pragma unroll
+    for (auto const& [a, b] : tile.values) {
+      highest_a = greater(highest_a, exponent_word(a));
+      highest_b = greater(highest_b, exponent_word(b));
+    }
+    if (highest_a >= special_word<A> || highest_b >= special_word<B>) {
+#pragma unroll
+      for (auto& pair : tile.values) {
+        special const kind = kind_of(pair.a, pair.b);
+        counts_.add(kind);
+        if (kind != special::none) pair = {};
+      }
+    }
+#pragma unroll
+    for (auto const& [a, b] : tile.values)
+      digits::add(widen(finite_term(a)) * widen(finite_term(b)));
+    if (++tiles_ < digits::room / items) return;
+    digits::flush(total_);
+    tiles_ = 0;
+  }
+
+  __device__ __forceinline__ void finish() noexcept {
+    digits::flush(total_);
+    counts_.finish(total_.counts);
+  }
+
+ private:
+  __device__ __noinline__ static special kind_of(A a, B b) noexcept {
+    return (widen(to_term(a)) * widen(to_term(b))).kind;
+  }
+
+  product_state<float_term>& total_;
+  row_counts counts_;
+  int tiles_ = 0;
 };
 
 template <class Storage>
 class moments_partial {
-  using term = family_t<Storage>;
-
  public:
   static constexpr int threads = 512;
   static constexpr int items = 4;
   static constexpr std::size_t shared_per_thread = 0;
 
   struct arguments {
-    moments_state<term>* total;
+    moments_state<fixed_term>* total;
     valid_range<Storage> range;
   };
 
-  __device__ explicit moments_partial(arguments const& given) noexcept : given_{given} {}
+  __device__ explicit moments_partial(arguments const& given) noexcept
+      : sum_{{&given.total->sum, given.range}}, given_{given} {}
 
   template <class Tile>
   __device__ __forceinline__ void add(Tile const& tile) noexcept {
-    term terms[items];
-    product_t<term> squares[items];
+    sum_.add(tile);
 #pragma unroll
-    for (int i = 0; i < items; ++i) {
-      terms[i] = widen(to_term(tile.values[i], given_.range));
-      term const finite{terms[i].value, terms[i].position};
-      squares[i] = finite * finite;
+    for (Storage const value : tile.values) {
+      fixed_term const term = widen(to_term(value, given_.range));
+      squares_ = squares_ + resize<fixed_product::sum_limbs>((term * term).value);
     }
-    counts_.add(tile.present, terms);
-    sum_.add(terms);
-    squares_.add(squares);
   }
 
   __device__ __forceinline__ void finish() noexcept {
-    sum_.finish(given_.total->sum);
-    squares_.finish(given_.total->squares);
-    counts_.finish(given_.total->sum.counts);
+    sum_.finish();
+    add_block_value(given_.total->squares, squares_);
   }
 
  private:
+  sum_partial<Storage, false> sum_;
   arguments given_;
-  block_sum<term> sum_;
-  block_sum<product_t<term>> squares_;
+  wide<fixed_product::sum_limbs> squares_{};
+};
+
+template <binary_float Float>
+class moments_partial<Float> {
+  using sums = float_digits<float_term>;
+  using squares = float_digits<float_product, sums::count>;
+
+ public:
+  static constexpr int threads = 224;
+  static constexpr int items = 16;
+  static constexpr std::size_t shared_per_thread =
+      (sums::count + squares::count) * sizeof(std::int64_t);
+
+  struct arguments {
+    moments_state<float_term>* total;
+    valid_range<Float> range;
+  };
+
+  __device__ explicit moments_partial(arguments const& given) noexcept : total_{*given.total} {
+    sums::clear();
+    squares::clear();
+  }
+
+  template <class Tile>
+  __device__ __forceinline__ void add(Tile& tile) noexcept {
+    counts_.add_rows(tile.present);
+    set_specials_aside(tile.values, counts_);
+#pragma unroll
+    for (Float const value : tile.values) {
+      sums::add(widen(finite_term(value)));
+      float_term const size = widen(finite_term(without_sign(value)));
+      squares::add({to_wide(static_cast<int128>(uint128{size.value[0]} * size.value[0])),
+                    2 * size.position});
+    }
+    if (++tiles_ == squares::room / items) flush();
+  }
+
+  __device__ __forceinline__ void finish() noexcept {
+    flush();
+    counts_.finish(total_.sum.counts);
+  }
+
+ private:
+  __device__ __forceinline__ void flush() noexcept {
+    sums::flush(total_.sum);
+    squares::flush(total_.squares);
+    tiles_ = 0;
+  }
+
+  moments_state<float_term>& total_;
   row_counts counts_;
+  int tiles_ = 0;
 };
 
 }  // namespace crossfoot::detail

@@ -27,9 +27,12 @@ CROSSFOOT_INLINE constexpr outcome multiply(int128 a, int128 b, int exponent, fo
   if ((left[1] | right[1]) != 0 || exponent > 0) {
     return multiply_wide(left, right, negative, exponent, to, mode);
   }
-  truncated<2> halves{multiply_add(left[0], right[0])};
-  halves.scale_down(to.radix, -exponent);
-  return round_halves(halves, negative, mode, to.limit());
+  auto const round = [&](auto halves) {
+    halves.scale_down(to.radix, -exponent);
+    return round_halves(halves, negative, mode, to.limit());
+  };
+  wide<2> const product = multiply_add(left[0], right[0]);
+  return product[1] == 0 ? round(truncated<1>{{product[0]}}) : round(truncated<2>{product});
 }
 
 template <int N>

@@ -111,6 +111,14 @@ CROSSFOOT_INLINE constexpr Float to_float(int128 coefficient, format const& from
   if (from.radix != 10 || from.scale < 0 || from.scale > limb_digits) {
     return to_float_wide<Float>(size, coefficient < 0, from);
   }
+#ifdef __CUDA_ARCH__
+  // Both operands are exact, and no compiler flag changes this division.
+  if (!__builtin_is_constant_evaluated() && sizeof(Float) == 8 &&
+      size < wide<2>{std::uint64_t{1} << 53, 0}) {
+    return __ddiv_rn(__ll2double_rn(static_cast<long long>(coefficient)),
+                     __ull2double_rn(power_of_ten(from.scale)[0]));
+  }
+#endif
   // 127 bits over 64 give 63 or 64, in one step.
   int const shift = 127 - bit_width(size);
   size = size << shift;

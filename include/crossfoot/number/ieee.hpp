@@ -39,6 +39,12 @@ CROSSFOOT_INLINE constexpr Float from_bits(typename ieee<Float>::bits bits) noex
   return __builtin_bit_cast(Float, bits);
 }
 
+/// |x|, whatever the compiler thinks of NaN.
+template <binary_float Float>
+CROSSFOOT_INLINE constexpr Float without_sign(Float x) noexcept {
+  return from_bits<Float>(to_bits(x) & ~ieee<Float>::sign_bit);
+}
+
 /// A finite value is significand * 2^(position + unit).
 struct float_parts {
   std::uint64_t significand;
