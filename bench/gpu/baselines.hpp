@@ -29,6 +29,12 @@ work cub_reduce_by_key(array<Key> const& keys, array<T> const& values);
 
 work cub_sort_and_reduce(array<std::uint64_t> const& keys, array<__int128_t> const& values);
 
+// These wait.
+template <class T>
+work cub_scan(array<T> const& values, array<T> const& out);
+template <class T>
+work cub_scan_by_key(array<int> const& keys, array<T> const& values, array<T> const& out);
+
 /// Clears the groups, adds each row with one `atomicAdd`, and waits.
 work atomic_group_sum(array<int> const& ids, array<double> const& values, int groups);
 

@@ -35,6 +35,7 @@ bool run_cases(options const& chosen) {
   add_sums(cases);
   add_elementwise(cases);
   add_statistics(cases);
+  add_scans(cases);
   add_groups(cases);
   return cases.all_right();
 }

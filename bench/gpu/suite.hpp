@@ -52,6 +52,7 @@ column_view as_decimals(array<Storage> const& coefficients, int scale = 2,
 void add_sums(suite& cases);
 void add_elementwise(suite& cases);
 void add_statistics(suite& cases);
+void add_scans(suite& cases);
 void add_groups(suite& cases);
 
 }  // namespace crossfoot::bench

@@ -4,6 +4,7 @@
 #include <crossfoot/accumulator/accumulator.hpp>
 #include <crossfoot/algorithm/elementwise.hpp>
 #include <crossfoot/algorithm/group_by.hpp>
+#include <crossfoot/algorithm/scan.hpp>
 #include <crossfoot/algorithm/segments.hpp>
 #include <crossfoot/algorithm/sum.hpp>
 #include <crossfoot/algorithm/summarize.hpp>

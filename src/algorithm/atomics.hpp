@@ -70,4 +70,15 @@ CROSSFOOT_INLINE void raise_to(std::uint32_t* word, std::uint32_t value) noexcep
 #endif
 }
 
+CROSSFOOT_INLINE void raise_to(std::uint64_t* word, std::uint64_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  if (__ldca(word) < value) atomicMax(reinterpret_cast<unsigned long long*>(word), value);
+#else
+  std::uint64_t seen = 0;
+  while (seen < value && !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
 }  // namespace crossfoot::detail

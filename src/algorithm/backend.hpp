@@ -9,6 +9,7 @@
 #include "algorithm/group_jobs.hpp"
 #include "algorithm/group_pass.hpp"
 #include "algorithm/row_jobs.hpp"
+#include "algorithm/scan_jobs.hpp"
 
 namespace crossfoot::detail {
 
@@ -84,12 +85,16 @@ class backend : public std::enable_shared_from_this<backend> {
   /// Replaces each count by the sum of those before it.
   virtual void exclusive_sums(std::uint32_t* counts, std::size_t size) = 0;
 
+  /// There is at least one row. Does not wait.
+  virtual void scan(scan_pass const& pass) = 0;
+
   /// Adds up to 2^30 rows to their groups.
   [[nodiscard]] virtual pass_report add_to_groups(group_pass const& pass) = 0;
 
   // Call a job for each index in [0, count), in any order. They wait only if the job can fail.
   virtual std::optional<job_failure> run(row_job const& job, std::size_t count) = 0;
   virtual std::optional<job_failure> run(element_job const& job, std::size_t count) = 0;
+  virtual std::optional<job_failure> run(scan_job const& job, std::size_t count) = 0;
   virtual std::optional<job_failure> run(group_job const& job, std::size_t count) = 0;
 
   [[nodiscard]] buffer allocate_filled(std::size_t bytes, std::uint8_t byte = 0) {
@@ -100,5 +105,9 @@ class backend : public std::enable_shared_from_this<backend> {
 
   tuning tuned;
 };
+
+/// Runs the steps of `scan_step` over about `chunks` chunks, from row `*start` if that is given.
+void scan_in_chunks(backend& on, scan_pass const& pass, std::size_t chunks,
+                    std::size_t const* start);
 
 }  // namespace crossfoot::detail

@@ -90,7 +90,7 @@ struct input_ref {
   }
 };
 
-/// A column that a kernel fills. Its values are aligned to their size, up to 16 bytes.
+/// A column that a kernel fills. Its values may be aligned to only 8 bytes.
 struct output_ref {
   void* data = nullptr;
   std::uint32_t* validity = nullptr;  ///< All ones until a row is set to null.
@@ -133,7 +133,8 @@ struct output_ref {
   CROSSFOOT_INLINE void store(std::size_t row, wide<N> const& value) const noexcept {
     wide<4> const bits = sign_extend<4>(value);
     if (width == 16) {
-      static_cast<int128*>(data)[row] = to_int128(bits);
+      reinterpret_cast<std::uintptr_t>(data) % 16 == 0 ? put(row, to_int128(bits))
+                                                       : put(row, resize<2>(bits));
     } else if (width == 8) {
       put(row, bits[0]);
     } else if (width == 4) {
@@ -194,6 +195,11 @@ struct output_ref {
   CROSSFOOT_INLINE errc store(std::size_t row, outcome const& result) const noexcept {
     store(row, to_wide(result.coefficient));
     return result.failure;
+  }
+
+  /// Writes the lowest value that the bytes hold.
+  CROSSFOOT_INLINE void store_invalid(std::size_t row) const noexcept {
+    store(row, wide<4>{1} << (8 * width - 1));
   }
 
   CROSSFOOT_INLINE errc store_null(std::size_t row) const noexcept {

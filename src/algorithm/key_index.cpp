@@ -32,7 +32,6 @@ key_index::key_index(std::shared_ptr<backend> on, std::string operation,
     level& keys = levels_.emplace_back(level{of});
     keys.table.multiplier =
         backend_->tuned.collide ? std::uint64_t{1} << 36 | 1 : fresh_multiplier();
-    resize(keys, first_slots);
   }
 }
 
@@ -88,13 +87,16 @@ bool key_index::look_up(level& keys, key_rows const& rows, std::size_t first, st
 /// A lookup only reads the table, which is fast, and entering a missed row is not. So the stretches
 /// of rows start short and lengthen, and most rows meet a table that already has their key.
 bool key_index::encode(level& keys, key_rows const& rows, std::size_t count) {
-  // An empty table costs little beside the rows, and saves several rounds of growing.
+  // On a GPU an empty table costs little beside the rows, and saves several rounds of growing.
   std::size_t const roomy =
-      std::bit_floor(std::min<std::size_t>(count / 128, std::size_t{1} << 21));
-  if (roomy > keys.slot_count() && !backend_->is_host()) resize(keys, roomy);
+      backend_->is_host()
+          ? first_slots
+          : std::bit_floor(std::clamp(count / 128, first_slots, std::size_t{1} << 21));
   for (std::size_t first = 0, stretch = std::size_t{1} << 15; first < count;) {
     std::size_t const size = std::min(stretch, count - first);
     std::size_t const known = keys.count;
+    std::size_t const least = known <= 4096 ? std::min(roomy, std::size_t{1} << 17) : roomy;
+    if (keys.slot_count() < least) resize(keys, least);
     bool const complete = look_up(keys, rows, first, size);
     if (rows.id_width == 2 && keys.count > narrow_ids) return false;
     if (!complete) {
@@ -103,7 +105,10 @@ bool key_index::encode(level& keys, key_rows const& rows, std::size_t count) {
     }
     first += size;
     bool const settled = keys.count - known <= size / 32 && first >= std::size_t{4} * keys.count;
-    stretch = std::min(stretch * (!settled ? 2 : keys.count == known ? 4096 : 32), count);
+    stretch = std::min(stretch * (!settled                                    ? 2
+                                  : keys.count == known || keys.count <= 4096 ? 8192
+                                                                              : 32),
+                       count);
   }
   return true;
 }

@@ -62,8 +62,7 @@ class walk {
   bool fetch() {
     if (!resident_) return !invalid_;
     on_.copy_out(state_.data(), resident_.get(), state_.size() * sizeof(std::uint64_t));
-    for (int i = 1; i < count_words; ++i)
-      met_ |= state_[i] != 0 ? only(static_cast<special>(i)) : 0;
+    met_ = specials_among(state_.data());
     return is_float(input_) || met_ == 0;
   }
 

@@ -42,9 +42,11 @@ class cpu_backend final : public backend {
   void sort_ids(std::uint64_t* keys, std::uint32_t* ids, std::size_t count, int bits) override;
   void mark_heads(input_ref const& keys, std::size_t rows, std::uint32_t* heads) override;
   void exclusive_sums(std::uint32_t* counts, std::size_t size) override;
+  void scan(scan_pass const& pass) override;
   pass_report add_to_groups(group_pass const& pass) override;
   std::optional<job_failure> run(row_job const& job, std::size_t count) override;
   std::optional<job_failure> run(element_job const& job, std::size_t count) override;
+  std::optional<job_failure> run(scan_job const& job, std::size_t count) override;
   std::optional<job_failure> run(group_job const& job, std::size_t count) override;
 
   /// How many parts `rows` rows are worth, if a thread pays for itself after `grain` of them.

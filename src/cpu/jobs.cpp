@@ -4,6 +4,8 @@
 namespace crossfoot::detail {
 namespace {
 
+constexpr std::size_t row_grain = 4096;
+
 /// Takes the job by value, so that the compiler knows that its stores do not change it.
 template <class Job>
 std::optional<job_failure> run_range(Job const job, row_range range) {
@@ -19,9 +21,10 @@ std::optional<job_failure> run_range(Job const job, row_range range) {
 }
 
 template <class Job>
-std::optional<job_failure> run_job(cpu_backend const& on, Job const& job, std::size_t count) {
+std::optional<job_failure> run_job(cpu_backend const& on, Job const& job, std::size_t count,
+                                   std::size_t grain = row_grain) {
   for (auto const& failure :
-       on.map_parts({0, count}, 4096, [&](row_range range) { return run_range(job, range); })) {
+       on.map_parts({0, count}, grain, [&](row_range range) { return run_range(job, range); })) {
     if (failure) return failure;
   }
   return {};
@@ -40,6 +43,16 @@ std::optional<job_failure> cpu_backend::run(row_job const& job, std::size_t coun
 
 std::optional<job_failure> cpu_backend::run(element_job const& job, std::size_t count) {
   return std::visit([&](auto const& one) { return run_job(*this, one, count); }, job);
+}
+
+std::optional<job_failure> cpu_backend::run(scan_job const& job, std::size_t count) {
+  // One chunk of a scan is enough for a thread.
+  std::size_t const grain = std::holds_alternative<scatter_rows>(job) ? row_grain : 1;
+  return std::visit([&](auto const& one) { return run_job(*this, one, count, grain); }, job);
+}
+
+void cpu_backend::scan(scan_pass const& pass) {
+  scan_in_chunks(*this, pass, parts_for(pass.rows, row_grain), nullptr);
 }
 
 std::optional<job_failure> cpu_backend::run(group_job const& job, std::size_t count) {

@@ -80,8 +80,9 @@ void gpu_backend::copy_in(void* to, void const* from, std::size_t bytes) {
 void gpu_backend::copy_out(void* to, void const* from, std::size_t bytes) {
   if (bytes == 0) return;
   auto const scope = enter();
-  if (bytes >= staged_from && locate(to).type == cudaMemoryTypeUnregistered) {
-    return staging_.copy(to, from, bytes, cudaMemcpyDeviceToHost);
+  if (locate(to).type == cudaMemoryTypeUnregistered) {
+    if (bytes <= staging::small_bytes) return staging_.fetch(to, from, bytes);
+    if (bytes >= staged_from) return staging_.copy(to, from, bytes, cudaMemcpyDeviceToHost);
   }
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device_.stream()),
              "copying from the device");

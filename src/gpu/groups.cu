@@ -16,26 +16,22 @@ namespace {
 /// More passes over the ids cost more than the misses that they save.
 constexpr std::size_t max_parts = 8;
 
-/// Moves a `spill_table` into its table, and leaves it empty.
+/// Adds a `spill_table` to its table.
 struct fold_spill {
   cached_table cache;
 
   __device__ void operator()(std::size_t place) const noexcept {
-    if (cache.spill.compact != 0) {
-      for (int digit = 0; digit < 2; ++digit) {
-        std::uint32_t& word = cache.spill.compact_words()[digit * cache.spill.compact + place];
-        cache.table.add_at(cache.spill.first_group + place,
-                           std::int64_t{static_cast<std::int32_t>(word)}, 32 * digit, plain_add{});
-        word = 0;
-      }
-      return;
-    }
-    for (std::uint32_t digit = 0; digit < cache.spill.width; ++digit) {
-      std::uint64_t& word = cache.spill.words[place * cache.spill.width + digit];
-      cache.table.add_at(cache.spill.first_group + place, word, 32 * (cache.first_digit + digit),
+    spill_table const& spill = cache.spill;
+    auto const add = [&](std::int64_t value, int digit) {
+      cache.table.add_at(spill.first_group + place, value, 32 * (cache.first_digit + digit),
                          plain_add{});
-      word = 0;
+    };
+    if (spill.compact != 0) {
+      std::int64_t const carries = spill.carries(*spill.carry_word(place), place);
+      return add(static_cast<std::int32_t>(spill.compact_words()[place]) + (carries << 32), 0);
     }
+    for (std::uint32_t digit = 0; digit < spill.width; ++digit)
+      add(spill.words[place * spill.width + digit], digit);
   }
 };
 
@@ -94,34 +90,30 @@ void add_list(gpu_backend& on, measure_list& list, group_pass const& pass, bool 
   std::size_t bytes = plan_tables(on, list, pass, layout) * pass.groups * sizeof(std::uint64_t);
   // Half of L2 may hold copies of the other half, and the rows pass through it too.
   std::size_t const room = on.device().l2_bytes() * 9 / 20;
-  bool const crowded = bytes > room || on.tuned.strategy == group_strategy::partitioned;
-  for (int m = 0; crowded && m < list.count; ++m) {
-    if (list.tables[m].spill.width == 1) bytes -= pass.groups * sizeof(std::uint32_t);
-  }
-  std::size_t const wanted =
-      divide_up(bytes, getenv("L2") ? on.device().l2_bytes() * atoi(getenv("L2")) / 100 : room);
-  int const parts = on.tuned.strategy == group_strategy::partitioned ? 3
-                    : wanted == 0 || wanted > max_parts              ? 1
-                                                                     : static_cast<int>(wanted);
+  bool const forced = on.tuned.strategy == group_strategy::partitioned;
+  bool const crowded = bytes > room || forced;
+  std::span<cached_table> const tables{list.tables, static_cast<std::size_t>(list.count)};
+  for (cached_table const& table : tables)
+    bytes -= crowded && table.spill.width == 1 ? 3 * pass.groups : 0;
+  std::size_t const wanted = divide_up(bytes, room);
+  int const parts = forced ? 3 : wanted == 0 || wanted > max_parts ? 1 : static_cast<int>(wanted);
 
-  std::vector<buffer> spills;
-  for (int m = 0; m < list.count; ++m) {
-    spill_table& spill = list.tables[m].spill;
-    auto const places = divide_up<std::size_t>(pass.groups, parts);
-    if (crowded && spill.width == 1) spill.compact = static_cast<std::uint32_t>(places);
-    spills.push_back(on.allocate_filled(places * spill.width * sizeof(std::uint64_t)));
-    spill.words = static_cast<std::uint64_t*>(spills.back().get());
-  }
   for (int part = 0; part < parts; ++part) {
     row_range const groups = row_range{0, pass.groups}.part(part, parts);
     group_range const range{static_cast<std::uint32_t>(pass.rows),
                             static_cast<std::uint32_t>(groups.first),
                             static_cast<std::uint32_t>(groups.size())};
-    for (int m = 0; m < list.count; ++m) list.tables[m].spill.first_group = range.first_group;
+    std::vector<buffer> spills;
+    for (cached_table& table : tables) {
+      spills.push_back(
+          on.allocate_filled(groups.size() * table.spill.width * sizeof(std::uint64_t)));
+      table.spill = {static_cast<std::uint64_t*>(spills.back().get()), table.spill.width,
+                     range.first_group, crowded && table.spill.width == 1 ? range.groups : 0};
+    }
     (floating ? launch_measures<float_term> : launch_measures<fixed_term>)(on.device(), list,
                                                                            layout, range, report);
-    for (int m = 0; m < list.count; ++m) {
-      if (list.tables[m].spill.width != 0) run_job(on, fold_spill{list.tables[m]}, groups.size());
+    for (cached_table const& table : tables) {
+      if (table.spill.width != 0) run_job(on, fold_spill{table}, groups.size());
     }
   }
 }

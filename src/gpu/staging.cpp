@@ -19,7 +19,9 @@ constexpr int max_threads = 16;
 
 staging::~staging() {
   for (slot const& used : slots_) cudaStreamDestroy(used.stream);
-  if (pinned_ != nullptr) cudaFreeHost(pinned_);
+  for (void* const memory : {mailbox_, pinned_}) {
+    if (memory != nullptr) cudaFreeHost(memory);
+  }
 }
 
 void staging::prepare() {
@@ -30,6 +32,16 @@ void staging::prepare() {
     check_cuda(cudaStreamCreateWithFlags(&made.stream, cudaStreamNonBlocking), "making a stream");
     slots_.push_back(made);
   }
+}
+
+void staging::fetch(void* to, void const* from, std::size_t bytes) {
+  std::lock_guard const lock{mutex_};
+  if (mailbox_ == nullptr)
+    check_cuda(cudaMallocHost(&mailbox_, small_bytes), "pinning host memory");
+  check_cuda(cudaMemcpyAsync(mailbox_, from, bytes, cudaMemcpyDefault, device_.stream()),
+             "copying from the device");
+  check_cuda(cudaStreamSynchronize(device_.stream()), "waiting for the stream");
+  std::memcpy(to, mailbox_, bytes);
 }
 
 void staging::copy(void* to, void const* from, std::size_t bytes, cudaMemcpyKind kind) {

@@ -20,6 +20,11 @@ class staging {
   /// Copies after the work that is already in the stream, and waits.
   void copy(void* to, void const* from, std::size_t bytes, cudaMemcpyKind kind);
 
+  /// The same for up to `small_bytes` from the device, as results and flags are.
+  void fetch(void* to, void const* from, std::size_t bytes);
+
+  static constexpr std::size_t small_bytes = 4096;
+
  private:
   struct slot {
     char* memory = nullptr;
@@ -31,6 +36,7 @@ class staging {
 
   launcher const& device_;
   std::mutex mutex_;
+  void* mailbox_ = nullptr;
   void* pinned_ = nullptr;
   std::vector<slot> slots_;  ///< Two for each thread.
 };

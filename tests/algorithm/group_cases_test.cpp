@@ -111,6 +111,21 @@ TEST_P(GroupCases, ManyKeysOutgrowEveryCache) {
   }
 }
 
+TEST_P(GroupCases, CarriesOutgrowTheirByte) {
+  constexpr int groups = 20'000, rounds = 600;
+  auto const amount = [](int id) { return id % 3 == 0 ? -INT32_MAX : INT32_MAX - id; };
+  std::vector<int> ids, values;
+  for (int row = 0; row < groups * rounds; ++row) {
+    ids.push_back(row % groups);
+    values.push_back(amount(row % groups));
+  }
+  executor const on = plain();
+  detail::backend_of(on)->tuned.strategy = detail::group_strategy::partitioned;
+  auto const sums =
+      group_by(on, {ids, groups}, {{values, stat::sum}}).result(0).to_host<decimal<0>>();
+  for (int id = 0; id < groups; ++id) ASSERT_EQ(to_big(sums[id]), big{amount(id)} * rounds) << id;
+}
+
 TEST_P(GroupCases, ARefusedBatchLeavesTheStateAsItWas) {
   std::vector const keys{7, 8};
   std::vector const good{1.50_dec, 2.25_dec}, bad{9.00_dec, decimal<2>::invalid()};

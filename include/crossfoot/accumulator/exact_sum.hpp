@@ -12,6 +12,13 @@ CROSSFOOT_INLINE constexpr special_set only(special kind) noexcept {
   return special_set{1} << static_cast<int>(kind) & ~special_set{1};
 }
 
+/// `counts` are indexed by `special`.
+CROSSFOOT_INLINE constexpr special_set specials_among(std::uint64_t const* counts) noexcept {
+  special_set met = 0;
+  for (int i = 1; i < 4; ++i) met |= counts[i] != 0 ? only(static_cast<special>(i)) : 0;
+  return met;
+}
+
 /// What a sum is after meeting `met`.
 CROSSFOOT_INLINE constexpr special combined(special_set met) noexcept {
   if (met == 0) return special::none;
@@ -110,10 +117,12 @@ struct exact_sum {
     }
   }
 
+  [[nodiscard]] CROSSFOOT_INLINE constexpr special_set met() const noexcept {
+    return specials_among(counts);
+  }
+
   [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr total_value<Words> value() const noexcept {
-    special_set met = 0;
-    for (int i = 1; i < 4; ++i) met |= counts[i] != 0 ? only(static_cast<special>(i)) : 0;
-    total_value<Words> total{{}, Words, 0, false, combined(met)};
+    total_value<Words> total{{}, Words, 0, false, combined(met())};
     total.negative = read_digits(words, 1, Words, total.limbs);
     return total;
   }

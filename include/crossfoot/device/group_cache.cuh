@@ -62,12 +62,22 @@ struct spill_table {
   std::uint64_t* words = nullptr;
   std::uint32_t width = 0;
   std::uint32_t first_group = 0;
-  /// If not zero, the words have 32 bits instead: one for each of this many groups, and then one
-  /// for the carries of each. That is slower, but twice as many groups stay in L2.
+  /// If not zero, each of this many groups has a 32-bit word instead, and after those a byte for
+  /// its carries. That is slower, but more groups stay in L2.
   std::uint32_t compact = 0;
 
   [[nodiscard]] CROSSFOOT_INLINE std::uint32_t* compact_words() const noexcept {
     return reinterpret_cast<std::uint32_t*>(words);
+  }
+
+  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t* carry_word(std::size_t place) const noexcept {
+    return compact_words() + compact + place / 4;
+  }
+
+  /// The bytes of a carry word are signed digits.
+  [[nodiscard]] CROSSFOOT_INLINE static int carries(std::uint32_t word,
+                                                    std::size_t place) noexcept {
+    return static_cast<int>((word + 0x80808080U) >> place % 4 * 8 & 0xff) - 128;
   }
 };
 
@@ -108,14 +118,26 @@ struct cached_table {
     if constexpr (short_digits == 1) {
       if (spill.compact != 0) {
         std::uint32_t places[Items];
+        int carries[Items] = {};
 #pragma unroll
         for (int i = 0; i < Items; ++i) {
           waiting[i] = !cached[i] && !is_zero(terms[i].value);
           places[i] = groups[i] - spill.first_group;
         }
-        add_runs(spill.compact_words(), 0U, 1, places, short_runs, waiting, [&](int i, int owed) {
-          atomicAdd(spill.compact_words() + spill.compact + places[i], owed);
-        });
+        add_runs(spill.compact_words(), 0U, 1, places, short_runs, waiting,
+                 [&](int i, int owed) { carries[i] = owed; });
+        std::uint32_t old[Items] = {};
+#pragma unroll
+        for (int i = 0; i < Items; ++i) {
+          if (carries[i] != 0)
+            old[i] = atomicAdd(spill.carry_word(places[i]), static_cast<std::uint32_t>(carries[i])
+                                                                << places[i] % 4 * 8);
+        }
+#pragma unroll
+        for (int i = 0; i < Items; ++i) {
+          int const held = spill.carries(old[i], places[i]) + carries[i];
+          if (held < -128 || held > 127) mend_carries(places[i], old[i], carries[i]);
+        }
         return false;
       }
     }
@@ -200,6 +222,17 @@ struct cached_table {
  private:
   [[nodiscard]] __device__ __forceinline__ std::uint32_t* words() const noexcept {
     return dynamic_shared<std::uint32_t>() + offset;
+  }
+
+  /// A byte overflowed into its neighbours. The table makes up what each group gained or lost by
+  /// it.
+  __device__ __noinline__ void mend_carries(std::uint32_t place, std::uint32_t old,
+                                            int carry) const noexcept {
+    std::uint32_t const now = old + (static_cast<std::uint32_t>(carry) << place % 4 * 8);
+    for (std::uint32_t other = place; other / 4 == place / 4 && other < spill.compact; ++other) {
+      int const change = spill.carries(now, other) - spill.carries(old, other);
+      add_to_table(spill.first_group + other, (other == place ? carry : 0) - change, 1);
+    }
   }
 
   __device__ __noinline__ void add_to_table(std::uint32_t group, std::int64_t value,

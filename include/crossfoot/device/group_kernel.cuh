@@ -95,9 +95,10 @@ inline cache_layout plan_cache(launcher const& on, std::span<cached_table> table
         static_cast<std::uint32_t>(lesser<std::size_t>(greater<std::size_t>(room, 1), warp_lanes)));
   } else {
     // A cache that can hold a fair share of the groups is worth the rest of L1.
-    std::size_t const room = groups * digits <= 4 * most ? most
-                             : getenv("ROOM")            ? atoi(getenv("ROOM"))
-                                                         : modest;
+    std::size_t const room =
+        groups * digits <= 4 * most
+            ? most
+            : lesser<std::size_t>(modest, greater<std::size_t>(digits << 8, 3 << 10));
     layout = {static_cast<std::uint32_t>(greater<std::size_t>(room / (digits + 1), 1)), 1, true, 0};
   }
   layout.words = layout.tags();

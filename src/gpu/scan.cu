@@ -1,0 +1,242 @@
+// The fast scan: one pass, in an integer window.
+//
+// At the first tile with a row that the window cannot take, it stops, with that tile and all later
+// ones unwritten and the state exact. The chunked scan then goes on from there, so a guess at the
+// window is safe even in place, and nothing waits for the host.
+#include <crossfoot/device/atomic_word.cuh>
+#include <crossfoot/device/look_back.cuh>
+
+#include "gpu/gpu_backend.hpp"
+#include "gpu/scan_window.cuh"
+
+#include <cuda_pipeline_primitives.h>
+
+#include <algorithm>
+
+namespace crossfoot::detail {
+namespace {
+
+constexpr int scan_threads = 256;
+
+/// A block's rows in shared memory. They move to and from global memory side by side, and in
+/// between each thread walks `items` consecutive ones. A spare slot after those keeps the banks
+/// apart.
+template <class Storage, int N>
+class scan_tile {
+  using window = scan_window<Storage, N>;
+  using slot = typename window::slot;
+
+ public:
+  static constexpr unsigned items = window::items;
+
+  __device__ __forceinline__ scan_tile(scan_pass const& pass, std::size_t index) noexcept
+      : pass_{pass},
+        first_{index * blockDim.x * items},
+        rows_{static_cast<unsigned>(lesser<std::size_t>(pass.rows - first_, blockDim.x * items))} {}
+
+  /// Rows that are null or past the end become zero. Returns this thread's other rows.
+  __device__ __forceinline__ unsigned load() noexcept {
+    auto const* const values =
+        static_cast<char const*>(pass_.values.data) + first_ * sizeof(Storage);
+
+    side_by_side([&](slot& place, unsigned row) {
+      char const* const from = values + row * sizeof(Storage);
+      if constexpr (sizeof(Storage) == 16) {
+        if (reinterpret_cast<std::uintptr_t>(values) % 16 != 0) {
+          __pipeline_memcpy_async(reinterpret_cast<char*>(&place) + 8, from + 8, 8);
+          return __pipeline_memcpy_async(&place, from, 8);
+        }
+      }
+      __pipeline_memcpy_async(&place, from, sizeof(Storage));
+    });
+    __pipeline_commit();
+
+    unsigned const own_rows = lesser(+items, rows_ - lesser(rows_, threadIdx.x * items));
+    unsigned present = own_rows == 0 ? 0 : ~0U >> (32 - own_rows);
+    if (pass_.heads != nullptr && own_rows != 0)
+      heads_ = pass_.heads[own_row() / 32] >> own_row() % 32 & present;
+    if (pass_.values.validity.has_nulls()) {
+      present = 0;
+      for (unsigned i = 0; i < own_rows; i += 8)
+        present |= pass_.values.validity.bits(own_row() + i, lesser(own_rows - i, 8U)) << i;
+    }
+    __pipeline_wait_prior(0);
+    __syncthreads();
+    for (unsigned absent = ~present & ~0U >> (32 - items); absent != 0; absent &= absent - 1)
+      own()[__ffs(absent) - 1] = 0;
+    return __popc(present);
+  }
+
+  /// Of this thread's rows.
+  [[nodiscard]] __device__ __forceinline__ run_total<N> total(window const& in) const noexcept {
+    wide<N> sum{};
+    bool taken = true;
+    with_plain(true, [&]<bool Plain>(std::bool_constant<Plain>) {
+#pragma unroll 8
+      for (unsigned i = 0; i < items; ++i) {
+        if (!Plain && (heads_ >> i & 1) != 0) sum = {};
+        sum = sum + in.enter(value(i), taken);
+      }
+    });
+    return {sum, (heads_ != 0 ? run_total<N>::has_head : 0) | (taken ? 0 : run_total<N>::given_up)};
+  }
+
+  /// `sum` is the total before this thread's rows.
+  __device__ __forceinline__ void write(window const& in, wide<N> sum) const noexcept {
+    unsigned unfit = 0;
+    with_plain(!pass_.exclusive, [&]<bool Plain>(std::bool_constant<Plain>) {
+#pragma unroll 4
+      for (unsigned i = 0; i < items; ++i) {
+        bool taken = true;
+        if (!Plain && (heads_ >> i & 1) != 0) sum = {};
+        wide<N> const before = sum;
+        sum = sum + in.enter(value(i), taken);
+        if (!in.leave(!Plain && pass_.exclusive ? before : sum, own()[i])) unfit |= 1U << i;
+      }
+    });
+    for (; unfit != 0; unfit &= unfit - 1) {
+      std::size_t const row = own_row() + __ffs(unfit) - 1;
+      if (row < pass_.rows) raise_to(pass_.failure, pass_.failure_at(row, errc::overflow));
+    }
+    __syncthreads();
+    if (pass_.out.width == 4) {
+      store<std::uint32_t>();
+    } else if (pass_.out.width == 8) {
+      store<std::uint64_t>();
+    } else if constexpr (sizeof(slot) == 16) {
+      reinterpret_cast<std::uintptr_t>(pass_.out.data) % 16 == 0 ? store<ulonglong2>()
+                                                                 : store<wide<2>>();
+    }
+  }
+
+ private:
+  [[nodiscard]] __device__ __forceinline__ slot* own() const noexcept {
+    return dynamic_shared<slot>() + threadIdx.x * (items + 1);
+  }
+  [[nodiscard]] __device__ __forceinline__ std::size_t own_row() const noexcept {
+    return first_ + threadIdx.x * items;
+  }
+
+  template <class T>
+  [[nodiscard]] __device__ __forceinline__ static T low_bytes(slot const& place) noexcept {
+    slot const bits = place;
+    T value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ Storage value(unsigned item) const noexcept {
+    return low_bytes<Storage>(own()[item]);
+  }
+
+  /// Compiles `walk` twice, so that a warp with no heads pays nothing for them.
+  template <class Walk>
+  __device__ __forceinline__ void with_plain(bool possible, Walk walk) const noexcept {
+    possible&& __all_sync(all_lanes, heads_ == 0) ? walk(std::true_type{})
+                                                  : walk(std::false_type{});
+  }
+
+  template <class Move>
+  __device__ __forceinline__ void side_by_side(Move move) const noexcept {
+    slot* place = dynamic_shared<slot>() + threadIdx.x + threadIdx.x / items;
+#pragma unroll 8
+    for (unsigned row = threadIdx.x; row < rows_;
+         row += blockDim.x, place += blockDim.x + blockDim.x / items)
+      move(*place, row);
+  }
+
+  template <class T>
+  __device__ __forceinline__ void store() const noexcept {
+    side_by_side([out = static_cast<T*>(pass_.out.data) + first_](slot const& place, unsigned row) {
+      out[row] = low_bytes<T>(place);
+    });
+  }
+
+  scan_pass const& pass_;
+  std::size_t first_;
+  unsigned rows_;
+  unsigned heads_ = 0;
+};
+
+/// Any launch of whole warps works, with the shared memory of a `scan_tile`. It does nothing unless
+/// the window has N limbs.
+template <class Storage, int N>
+__global__ void __launch_bounds__(scan_threads, 3)
+    scan_kernel(__grid_constant__ scan_pass const pass, scan_control* control, tile_chain<N> chain,
+                std::size_t tiles) {
+  __shared__ std::size_t next;
+  if (control->limbs != N) return;
+  scan_window<Storage, N> const window{pass, *control};
+  auto& state = *static_cast<sum_state<Storage>*>(pass.state);
+  auto const stop_at = [&](std::size_t row, wide<N> const& total) {
+    if (threadIdx.x != 0) return;
+    for (std::uint64_t& word : state.words) word = 0;
+    state.add_wide_at(sign_extend<N + 1>(total), control->base);
+    control->rows_done = row;
+    atomicOr(&control->stopped, 1U);
+  };
+
+  std::uint64_t rows_written = 0;
+  for (;;) {
+    __syncthreads();
+    if (threadIdx.x == 0)
+      next = peek(&control->stopped) != 0 ? tiles : atomicAdd(&control->next_tile, 1ULL);
+    __syncthreads();
+    std::size_t const index = next;
+    if (index >= tiles) break;
+    scan_tile<Storage, N> tile{pass, index};
+    unsigned const present = tile.load();
+    run_total<N> own;
+    run_total<N> const in_tile = block_scan(tile.total(window), own);
+    run_total<N> const before = chain.link(index, own, {resize<N>(control->opening)});
+    if ((before.flags & own.given_up) != 0) break;
+    if ((own.flags & own.given_up) != 0) {
+      stop_at(index * blockDim.x * tile.items, before.sum);
+      break;
+    }
+    if (index + 1 == tiles) stop_at(pass.rows, before.then(own).sum);
+    tile.write(window, before.then(in_tile).sum);
+    rows_written += present;
+  }
+  rows_written = block_total(wide<1>{rows_written})[0];
+  if (threadIdx.x == 0) atomic_add_word{}(state.counts, rows_written);
+}
+
+template <class Storage, int... Limbs>
+void fast_scan(gpu_backend& on, scan_pass const& pass) {
+  using window = scan_window<Storage, 2>;
+  constexpr std::size_t shared_per_thread = (window::items + 1) * sizeof(typename window::slot);
+  launcher const& device = on.device();
+  unsigned const threads = device.threads(scan_threads, shared_per_thread);
+  std::size_t const tiles = divide_up<std::size_t>(pass.rows, threads * window::items);
+  buffer const zeros = on.allocate_filled(sizeof(scan_control) + tiles * sizeof(unsigned));
+  buffer const sums = on.allocate(2 * tiles * sizeof(wide<4>));
+  auto* const control = static_cast<scan_control*>(zeros.get());
+
+  device.launch(choose_window<Storage>,
+                {1, binary_float<Storage> ? device.threads(window_threads) : warp_lanes, 0}, pass,
+                on.tuned.samples != 0 ? on.tuned.samples : 4096, control);
+  (device.launch(
+       scan_kernel<Storage, Limbs>,
+       device.fill_device(scan_kernel<Storage, Limbs>, tiles, threads, threads * shared_per_thread),
+       pass, control,
+       {reinterpret_cast<unsigned*>(control + 1), static_cast<wide<Limbs>*>(sums.get())}, tiles),
+   ...);
+  // Enough chunks to fill the device, and few enough for a short tree.
+  scan_in_chunks(on, pass, std::clamp<std::size_t>(pass.rows / 64, 1, std::size_t{1} << 16),
+                 &control->rows_done);
+}
+
+}  // namespace
+
+void gpu_backend::scan(scan_pass const& pass) {
+  auto const scope = enter();
+  int const width = pass.values.width;
+  if (pass.values.floating)
+    return (width == 8 ? fast_scan<double, 2, 4> : fast_scan<float, 2, 4>)(*this, pass);
+  (width == 16  ? fast_scan<int128, 3>
+   : width == 8 ? fast_scan<std::int64_t, 3>
+                : fast_scan<std::int32_t, 3>)(*this, pass);
+}
+
+}  // namespace crossfoot::detail
