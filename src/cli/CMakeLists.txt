@@ -7,6 +7,7 @@ find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
 
 add_executable(crossfoot-cli
   amounts.cpp
+  balance.cpp
   csv_blocks.cpp
   csv_checks.cpp
   csv_ledger.cpp
@@ -16,10 +17,12 @@ add_executable(crossfoot-cli
   ledger.cpp
   main.cpp
   options.cpp
+  order.cpp
   parquet_ledger.cpp
   query.cpp
   render.cpp
   report.cpp
+  running.cpp
   sheet.cpp
   text.cpp
   total.cpp)

@@ -5,6 +5,8 @@
 #include "cli/failure.hpp"
 #include "cli/keys.hpp"
 #include "cli/ledger.hpp"
+#include "cli/order.hpp"
+#include "cli/sheet.hpp"
 #include "cli/text.hpp"
 
 namespace crossfoot::cli {
@@ -66,9 +68,11 @@ class csv_ledger final : public ledger {
       : blocks{std::move(input), dialect},
         start{read_preamble(blocks, dialect)},
         columns{start.names, reading},
-        total_rows{reading.total_rows} {}
+        total_rows{columns.holds_sums ? total_row_choice::count : reading.total_rows},
+        every_column{reading.every_column} {}
 
   [[nodiscard]] std::string_view unit() const noexcept override { return "line"; }
+  [[nodiscard]] header const& layout() const noexcept override { return columns; }
   [[nodiscard]] std::unique_ptr<part_reader> make_reader() override;
 
   arrow::csv::ParseOptions const dialect = arrow::csv::ParseOptions::Defaults();
@@ -76,6 +80,7 @@ class csv_ledger final : public ledger {
   preamble const start;
   header const columns;
   total_row_choice const total_rows;
+  bool const every_column;
 };
 
 class csv_reader final : public part_reader {
@@ -114,6 +119,10 @@ class csv_reader final : public part_reader {
     settle_total_rows(rows, report);
     batch.push_back(amounts_.read(amounts, report));
     if (columns.rate) batch.push_back(read_rates(rows, *columns.rate, report));
+    if (columns.order) batch.push_back(read_order(rows, *columns.order, report));
+    for (std::size_t column = 0; source_.every_column && column < rows.columns(); ++column) {
+      batch.push_back(to_array(gather_kept(rows, column)));
+    }
     auto const line_of = [&](std::size_t row) { return rows.line_of(row, columns.amount); };
     return !report.first_fault && send(batch, sink, report, line_of);
   }
@@ -136,11 +145,28 @@ class csv_reader final : public part_reader {
     return rates_.read(rates, report);
   }
 
+  /// A column in which the total rows that are left out are blank.
+  std::span<std::string_view const> gather_kept(csv_rows const& rows, std::size_t column) {
+    rows.gather(column, kept_cells_);
+    for (std::size_t const row : skipped_rows_) kept_cells_[row] = {};
+    return kept_cells_;
+  }
+
+  /// `cells_` holds the amounts.
+  std::shared_ptr<arrow::ArrayData> read_order(csv_rows const& rows, std::size_t column,
+                                               part_report& report) {
+    cell_column const order{source_.columns.names[column], gather_kept(rows, column),
+                            [&rows, column](std::size_t row) { return rows.line_of(row, column); }};
+    return order_.read(
+        order, [&](std::size_t row) { return !trim(cells_[row]).empty(); }, report);
+  }
+
   /// `cells_` holds the amounts. A row without one makes no group.
   void settle_total_rows(csv_rows const& rows, part_report& report) {
     if (source_.total_rows == total_row_choice::count) return;
     header const& columns = source_.columns;
-    for (std::size_t const row : find_total_rows(rows, columns, cells_)) {
+    skipped_rows_ = find_total_rows(rows, columns, cells_);
+    for (std::size_t const row : skipped_rows_) {
       if (source_.total_rows == total_row_choice::refuse) {
         return report.refuse({rows.line_of(row, columns.amount), columns.names[columns.amount],
                               in_quotes(cells_[row]) +
@@ -155,7 +181,10 @@ class csv_reader final : public part_reader {
   std::string storage_;
   std::vector<std::string_view> cells_;
   std::vector<std::string_view> rate_cells_;
+  std::vector<std::string_view> kept_cells_;
+  std::vector<std::size_t> skipped_rows_;
   std::vector<key_reader> keys_;
+  order_reader order_;
   amount_reader amounts_{figure::amount};
   amount_reader rates_{figure::rate};
 };

@@ -1,6 +1,7 @@
 #include "cli/header.hpp"
 
 #include "cli/failure.hpp"
+#include "cli/render.hpp"
 #include "cli/text.hpp"
 
 #include <algorithm>
@@ -63,13 +64,47 @@ std::size_t find_column(std::vector<std::string> const& names, std::string_view 
        advice(names));
 }
 
+/// The columns that have any of these names. Positions count in the ledger, not in its opening
+/// balances, where `total` heads a column with "#2" if that was typed.
+std::vector<std::size_t> columns_named(std::vector<std::string> const& names,
+                                       std::vector<std::string> wanted) {
+  for (std::string& name : wanted) name = fold(inert_text(name));
+  std::vector<std::size_t> found;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (std::ranges::count(wanted, fold(inert_text(names[index]))) != 0) found.push_back(index);
+  }
+  return found;
+}
+
+std::size_t find_amount(std::vector<std::string> const& names, reading_options const& reading) {
+  if (!reading.opens) return find_column(names, "--amount", reading.amount);
+  if (!reading.opens->amount) return find_column(names, "--opening-amount", reading.amount);
+  auto const found = columns_named(names, {*reading.opens->amount, "sum", "balance"});
+  if (found.size() == 1) return found.front();
+  fail(
+      "--opening needs one column named {}, \"sum\" or \"balance\", but the columns are {}; "
+      "name the one to read with --opening-amount",
+      in_quotes(*reading.opens->amount), list_names(names));
+}
+
+std::size_t find_key(std::vector<std::string> const& names, reading_options const& reading,
+                     std::size_t index) {
+  if (!reading.opens) return find_column(names, "--by", reading.by[index]);
+  auto const found = columns_named(names, {reading.opens->by[index], reading.by[index]});
+  if (found.size() == 1) return found.front();
+  fail("--opening needs one column named {}, as in --by, but the columns are {}",
+       in_quotes(reading.opens->by[index]), list_names(names));
+}
+
 }  // namespace
 
 header::header(std::vector<std::string> column_names, reading_options const& reading)
-    : names{std::move(column_names)}, amount{find_column(names, "--amount", reading.amount)} {
+    : names{std::move(column_names)}, amount{find_amount(names, reading)} {
   if (reading.times) rate = find_column(names, "--times", *reading.times);
-  for (std::string const& typed : reading.by) {
-    std::size_t const key = find_column(names, "--by", typed);
+  if (reading.order_by) order = find_column(names, "--order-by", *reading.order_by);
+  holds_sums = reading.opens && names[amount] == "sum";
+  for (std::size_t index = 0; index < reading.by.size(); ++index) {
+    std::size_t const key = find_key(names, reading, index);
     if (std::find(keys.begin(), keys.end(), key) != keys.end()) {
       fail("--by names the column {} twice; name it once", in_quotes(names[key]));
     }

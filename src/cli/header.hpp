@@ -13,8 +13,11 @@ struct header {
 
   std::vector<std::string> names;
   std::size_t amount;
-  std::optional<std::size_t> rate;  ///< The column of `--times`.
+  std::optional<std::size_t> rate;   ///< The column of `--times`.
+  std::optional<std::size_t> order;  ///< The column of `--order-by`.
   std::vector<std::size_t> keys;
+  /// Opening balances as `total` writes them: each row is a total, and none is a total of others.
+  bool holds_sums = false;
 };
 
 }  // namespace crossfoot::cli

@@ -1,7 +1,7 @@
 // A file as a sequence of parts that workers turn into record batches.
 #pragma once
 
-#include "cli/options.hpp"
+#include "cli/header.hpp"
 #include "cli/report.hpp"
 
 #include <arrow/io/type_fwd.h>
@@ -9,8 +9,8 @@
 
 namespace crossfoot::cli {
 
-/// Gets the keys in the order of `--by`, the amounts, and any rates, good for the length of the
-/// call.
+/// Gets the keys in the order of `--by`, the amounts, any rates, any order, and then, if they were
+/// asked for, all columns of the file. They are good for the length of the call.
 using batch_sink = std::function<void(arrow::ArrayDataVector const&)>;
 
 /// Returns false if a reader has refused a column by returning null, or the sink a row, which
@@ -34,6 +34,8 @@ class ledger {
 
   /// What errors count: "line" or "row".
   [[nodiscard]] virtual std::string_view unit() const noexcept = 0;
+
+  [[nodiscard]] virtual header const& layout() const noexcept = 0;
 
   /// Whether the amounts, and any rates, are binary floats.
   [[nodiscard]] virtual bool has_floats() const noexcept { return false; }

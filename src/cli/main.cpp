@@ -1,3 +1,4 @@
+#include "cli/balance.hpp"
 #include "cli/failure.hpp"
 #include "cli/text.hpp"
 #include "cli/total.hpp"
@@ -23,7 +24,10 @@ void write_output(std::string const& text) {
 int main(int argc, char** argv) {
   try {
     // Nothing is written until the whole result is known.
-    if (auto const chosen = cli::parse_options(argc, argv)) write_output(cli::run_total(*chosen));
+    if (auto const chosen = cli::parse_options(argc, argv)) {
+      bool const is_total = chosen->action == cli::subcommand::total;
+      write_output(is_total ? cli::run_total(*chosen) : cli::run_balance(*chosen));
+    }
     return 0;
   } catch (std::exception const& cause) {
     std::fprintf(stderr, "crossfoot: %s\n", cli::printable(cause.what()).c_str());

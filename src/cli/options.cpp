@@ -38,6 +38,12 @@ CLI::Option* add_scale(CLI::App& command, std::string const& flag, std::optional
   return command.add_option_function<std::string>(flag, read, help)->type_name("N");
 }
 
+CLI::Option* add_text(CLI::App& command, std::string const& flag, std::string const& kind,
+                      std::optional<std::string>& text, std::string const& help) {
+  auto const read = [&text](std::string const& typed) { text = typed; };
+  return command.add_option_function<std::string>(flag, read, help)->type_name(kind);
+}
+
 void add_reading_options(CLI::App& command, reading_options& reading) {
   command.add_option("FILE", reading.file, "A CSV or Parquet file")->required();
   command.add_option("--amount", reading.amount, "The column of amounts, by name or as #6")
@@ -47,17 +53,14 @@ void add_reading_options(CLI::App& command, reading_options& reading) {
       ->type_name("COL,...")
       ->delimiter(',')
       ->allow_extra_args(false);
-  command
-      .add_option_function<std::string>(
-          "--times", [&reading](std::string const& name) { reading.times = name; },
-          "Multiply each amount by this column, a rate or quantity")
-      ->type_name("COL");
   add_choice(command, "--total-rows", reading.total_rows,
              {{"skip", total_row_choice::skip}, {"count", total_row_choice::count}},
              "Leave out the CSV rows that look like totals, or count them as postings");
 }
 
 void add_statistic_options(CLI::App& command, options& chosen) {
+  add_text(command, "--times", "COL", chosen.reading.times,
+           "Multiply each amount by this column, a rate or quantity");
   command.add_option("--stats", chosen.stats, "The default is count,sum")
       ->type_name("LIST")
       ->delimiter(',')
@@ -81,11 +84,21 @@ void add_statistic_options(CLI::App& command, options& chosen) {
              "For mean, variance, stddev and --round-lines; the default is half_even");
 }
 
+void add_balance_options(CLI::App& command, options& chosen) {
+  add_text(command, "--order-by", "COL", chosen.reading.order_by,
+           "Add the rows in the order of these ISO dates or numbers; they print in file order");
+  add_text(command, "--opening", "FILE", chosen.opening,
+           "Opening balances: the --by columns and an amount, as total --format csv writes them");
+  add_text(command, "--opening-amount", "COL", chosen.opening_amount,
+           "The column of opening balances; the default is that of --amount, sum or balance")
+      ->needs("--opening");
+}
+
 void add_running_options(CLI::App& command, options& chosen) {
   add_choice(
       command, "--format", chosen.format,
       {{"table", output_format::table}, {"csv", output_format::csv}, {"json", output_format::json}},
-      "The default is a table with a grand total");
+      "The default is an aligned table");
   add_choice(command, "--device", chosen.device,
              {{"auto", device_choice::automatic},
               {"cpu", device_choice::cpu},
@@ -111,13 +124,27 @@ std::optional<options> parse_options(int argc, char const* const* argv) {
   add_statistic_options(total, chosen);
   add_running_options(total, chosen);
 
+  CLI::App& balance = *app.add_subcommand("balance", "Print each row with its running balance");
+  balance.footer(
+      "Example:\n  crossfoot balance ledger.csv --amount amount --by account --order-by date");
+  add_reading_options(balance, chosen.reading);
+  add_balance_options(balance, chosen);
+  add_running_options(balance, chosen);
+
   try {
     app.parse(argc, argv);
   } catch (CLI::Success const& answered) {
     app.exit(answered);
     return {};
   } catch (CLI::ParseError const& bad) {
-    fail("{}; see crossfoot {}--help", bad.what(), total.parsed() ? "total " : "");
+    fail("{}; see crossfoot {}--help", bad.what(),
+         total.parsed()     ? "total "
+         : balance.parsed() ? "balance "
+                            : "");
+  }
+  if (balance.parsed()) {
+    chosen.action = subcommand::balance;
+    chosen.reading.every_column = true;
   }
   for (std::string const& name : chosen.stats) {
     if (std::ranges::count(chosen.stats, name) > 1)

@@ -9,9 +9,16 @@
 
 namespace crossfoot::cli {
 
+enum class subcommand { total, balance };
 enum class device_choice { automatic, cpu, gpu };
 enum class output_format { table, csv, json };
 enum class total_row_choice { refuse, skip, count };
+
+/// What a ledger calls the columns that its file of opening balances must have too.
+struct opened_ledger {
+  std::vector<std::string> by;
+  std::optional<std::string> amount;  ///< Nothing if `--opening-amount` names the column.
+};
 
 /// Which cells of a file to read, and how.
 struct reading_options {
@@ -20,10 +27,16 @@ struct reading_options {
   std::optional<std::string> times;
   std::vector<std::string> by;
   total_row_choice total_rows = total_row_choice::refuse;
+  std::optional<std::string> order_by;
+  bool every_column = false;           ///< Also passes on the cells of each row, to be printed.
+  std::optional<opened_ledger> opens;  ///< For a file of opening balances.
 };
 
 struct options {
+  subcommand action = subcommand::total;
   reading_options reading;
+  std::optional<std::string> opening;  ///< A file.
+  std::optional<std::string> opening_amount;
   std::vector<std::string> stats{"count", "sum"};
   std::optional<int> scale;       ///< Of means and spreads.
   std::optional<int> line_scale;  ///< Of each product under `--times`.

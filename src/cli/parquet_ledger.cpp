@@ -4,6 +4,8 @@
 #include "cli/header.hpp"
 #include "cli/keys.hpp"
 #include "cli/ledger.hpp"
+#include "cli/order.hpp"
+#include "cli/sheet.hpp"
 #include "cli/text.hpp"
 
 #include <arrow/array.h>
@@ -78,7 +80,8 @@ class parquet_ledger final : public ledger {
       : file_{std::move(source)},
         metadata_{parquet::ReadMetaData(file_)},
         schema_{read_schema()},
-        columns_{schema_->field_names(), reading} {
+        columns_{schema_->field_names(), reading},
+        every_column_{reading.every_column} {
     require(columns_.amount, holds_amounts,
             "amounts are decimals of up to 38 digits, integers, floats or text");
     if (columns_.rate) require_rates(*columns_.rate);
@@ -95,7 +98,8 @@ class parquet_ledger final : public ledger {
     return is_float(*type_of(columns_.amount));
   }
   [[nodiscard]] std::unique_ptr<part_reader> make_reader() override;
-  [[nodiscard]] header const& columns() const noexcept { return columns_; }
+  [[nodiscard]] header const& layout() const noexcept override { return columns_; }
+  [[nodiscard]] bool every_column() const noexcept { return every_column_; }
 
   /// Any thread may call.
   [[nodiscard]] std::optional<int> take_row_group() {
@@ -153,33 +157,41 @@ class parquet_ledger final : public ledger {
   parquet::ArrowReaderProperties properties_;
   std::shared_ptr<arrow::Schema> schema_;
   header columns_;
+  bool every_column_;
   std::atomic<int> next_group_ = 0;
 };
 
 class parquet_reader final : public part_reader {
  public:
   explicit parquet_reader(parquet_ledger& source)
-      : source_{source}, file_{source.open()}, keys_(source.columns().keys.size()) {
-    header const& columns = source.columns();
-    for (std::size_t const key : columns.keys) position_of(key);
+      : source_{source}, file_{source.open()}, keys_(source.layout().keys.size()) {
+    header const& columns = source.layout();
+    for (std::size_t const key : columns.keys) key_positions_.push_back(position_of(key));
     amount_position_ = position_of(columns.amount);
     if (columns.rate) rate_position_ = position_of(*columns.rate);
+    if (columns.order) order_position_ = position_of(*columns.order);
   }
 
   bool read_part(batch_sink const& sink, std::optional<part_report>& report) override {
     auto const group = source_.take_row_group();
     if (!group) return false;
     report.emplace(static_cast<std::size_t>(*group));
-    auto const batches = check(file_->GetRecordBatchReader({*group}, leaves_));
+    auto const batches =
+        check(source_.every_column() ? file_->GetRecordBatchReader(std::vector{*group})
+                                     : file_->GetRecordBatchReader({*group}, leaves_));
     while (auto const rows = check(batches->Next())) {
       arrow::ArrayDataVector batch;
       for (std::size_t index = 0; index < keys_.size(); ++index) {
-        batch.push_back(read_keys(index, *rows->column(static_cast<int>(index)), *report));
+        batch.push_back(read_keys(index, *rows->column(key_positions_[index]), *report));
       }
       auto const amounts = rows->column(amount_position_);
       batch.push_back(read_amounts(*amounts, *report));
       if (rate_position_)
         batch.push_back(read_rates(*amounts, *rows->column(*rate_position_), *report));
+      if (order_position_) {
+        batch.push_back(read_order(*amounts, *rows->column(*order_position_), *report));
+      }
+      if (source_.every_column()) std::ranges::copy(rows->column_data(), std::back_inserter(batch));
       auto const line_of = [&](std::size_t row) { return report->lines + row; };
       if (report->first_fault || !send(batch, sink, *report, line_of)) return false;
       report->lines += static_cast<line_number>(rows->num_rows());
@@ -190,6 +202,7 @@ class parquet_reader final : public part_reader {
  private:
   /// Where a column comes in the batches. It is read once, however many flags name it.
   int position_of(std::size_t column) {
+    if (source_.every_column()) return static_cast<int>(column);
     int const leaf = source_.leaf_of(column);
     auto const position = std::ranges::find(leaves_, leaf) - leaves_.begin();
     if (position == std::ssize(leaves_)) leaves_.push_back(leaf);
@@ -198,13 +211,13 @@ class parquet_reader final : public part_reader {
 
   cell_column cells_of(std::size_t column, arrow::Array const& text, part_report const& report) {
     gather(text, cells_);
-    return {source_.columns().names[column], cells_,
+    return {source_.layout().names[column], cells_,
             [first = report.lines](std::size_t row) { return first + row; }};
   }
 
   std::shared_ptr<arrow::ArrayData> read_amounts(arrow::Array const& amounts, part_report& report) {
     if (!is_text(value_type(*amounts.type()))) return amounts.data();
-    return amounts_.read(cells_of(source_.columns().amount, amounts, report), report);
+    return amounts_.read(cells_of(source_.layout().amount, amounts, report), report);
   }
 
   /// Which rows are neither null nor blank.
@@ -222,12 +235,12 @@ class parquet_reader final : public part_reader {
   /// The rate of a row without an amount is not read.
   std::shared_ptr<arrow::ArrayData> read_rates(arrow::Array const& amounts,
                                                arrow::Array const& rates, part_report& report) {
-    std::size_t const column = *source_.columns().rate;
+    std::size_t const column = *source_.layout().rate;
     std::vector<bool> const has_amount = filled_rows(amounts);
     std::vector<bool> const has_rate = filled_rows(rates);
     for (std::size_t row = 0; row < has_amount.size(); ++row) {
       if (!has_amount[row] || has_rate[row]) continue;
-      report.refuse({report.lines + row, source_.columns().names[column], missing_rate});
+      report.refuse({report.lines + row, source_.layout().names[column], missing_rate});
       break;
     }
     if (!is_text(value_type(*rates.type()))) return rates.data();
@@ -238,10 +251,23 @@ class parquet_reader final : public part_reader {
     return rates_.read(cells, report);
   }
 
+  /// Values of any type are read as they print.
+  std::shared_ptr<arrow::ArrayData> read_order(arrow::Array const& amounts,
+                                               arrow::Array const& order, part_report& report) {
+    std::vector<bool> const has_amount = filled_rows(amounts);
+    text_cells printed;
+    append_cells(order, printed);
+    cells_ = views_of(printed);
+    cell_column const cells{source_.layout().names[*source_.layout().order], cells_,
+                            [first = report.lines](std::size_t row) { return first + row; }};
+    return order_.read(
+        cells, [&](std::size_t row) { return has_amount[row]; }, report);
+  }
+
   /// Of a dictionary, only the entries are trimmed and composed.
   std::shared_ptr<arrow::ArrayData> read_keys(std::size_t index, arrow::Array const& keys,
                                               part_report& report) {
-    std::size_t const column = source_.columns().keys[index];
+    std::size_t const column = source_.layout().keys[index];
     if (is_text(*keys.type())) return keys_[index].read(cells_of(column, keys, report), report);
     if (keys.type_id() != arrow::Type::DICTIONARY) return keys.data();
 
@@ -264,11 +290,14 @@ class parquet_reader final : public part_reader {
 
   parquet_ledger& source_;
   std::unique_ptr<parquet::arrow::FileReader> file_;
-  std::vector<int> leaves_;  ///< The keys come first.
+  std::vector<int> leaves_;
+  std::vector<int> key_positions_;
   int amount_position_ = 0;
   std::optional<int> rate_position_;
+  std::optional<int> order_position_;
   std::vector<std::string_view> cells_;
   std::vector<key_reader> keys_;
+  order_reader order_;
   amount_reader amounts_{figure::amount};
   amount_reader rates_{figure::rate};
 };

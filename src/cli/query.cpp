@@ -52,6 +52,7 @@ std::vector<std::string> batch_names(reading_options const& reading) {
   };
   append(reading.amount);
   if (reading.times) append(*reading.times);
+  if (reading.order_by) append(*reading.order_by);
   return names;
 }
 

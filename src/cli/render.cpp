@@ -15,40 +15,34 @@ std::size_t row_count(sheet const& columns) noexcept { return columns.front().ce
 /// One column of the table, from its heading down, padded to one width. `foot` follows a rule.
 std::vector<std::string> lay_out(sheet_column const& column,
                                  std::optional<std::string> const& foot) {
-  bool const is_key = column.role == column_role::key;
+  bool const is_text = column.is_text();
+  std::string const blank = column.role == column_role::key ? "(blank)" : "";
   std::vector<std::string> lines{printable(column.name), ""};
   for (auto const& cell : column.cells) {
-    lines.push_back(!cell ? (is_key ? "(blank)" : "") : is_key ? printable(*cell) : *cell);
+    lines.push_back(!cell ? blank : is_text ? printable(*cell) : *cell);
   }
   if (foot) lines.insert(lines.end(), {"", *foot});
 
-  // One long key should not push every row's figures off the screen.
-  constexpr std::size_t max_key_width = 100;
+  // One long text should not push every row's figures off the screen.
+  constexpr std::size_t max_text_width = 100;
   std::size_t width = 0;
   for (std::string const& line : lines) width = std::max(width, display_width(line));
-  if (is_key) width = std::min(width, max_key_width);
+  if (is_text) width = std::min(width, max_text_width);
   lines[1].assign(width, '-');
   if (foot) lines[lines.size() - 2] = lines[1];
   for (std::string& line : lines) {
-    line.insert(is_key ? line.size() : 0, width - std::min(width, display_width(line)), ' ');
+    line.insert(is_text ? line.size() : 0, width - std::min(width, display_width(line)), ' ');
   }
   return lines;
 }
 
-/// Tabs and line ends stay, since they are part of the key and harm no terminal.
 std::string csv_cell(std::string_view text) {
-  bool const is_formula = text.find_first_of("=+-@\t\r") == 0 && !is_amount(text);
-  std::string cell = is_formula ? "'" : "";
-  for (std::string_view rest = text; !rest.empty();) {
-    std::size_t stop = std::min(rest.find_first_of("\t\n\""), rest.size());
-    if (stop > 0 && rest.substr(stop - 1).starts_with("\r\n")) --stop;
-    cell += printable(rest.substr(0, stop));
-    if (stop == rest.size()) break;
-    cell.append(rest[stop] == '"' ? 2 : 1, rest[stop]);
-    rest.remove_prefix(stop + 1);
-  }
+  std::string cell = inert_text(text);
   // Spreadsheets may also split at a tab or a semicolon, which could start a formula.
-  return cell.find_first_of(",;\t\n\"") == cell.npos ? cell : '"' + cell + '"';
+  if (cell.find_first_of(",;\t\n\"") == cell.npos) return cell;
+  std::string quoted = "\"";
+  for (char const byte : cell) quoted.append(byte == '"' ? 2 : 1, byte);
+  return quoted + '"';
 }
 
 std::string json_string(std::string_view text) {
@@ -67,6 +61,24 @@ std::string json_string(std::string_view text) {
 }
 
 }  // namespace
+
+// Tabs and line ends stay, since they are part of the text and harm no terminal.
+std::string inert_text(std::string_view text) {
+  // Some spreadsheets trim a cell before they read it.
+  bool const is_formula =
+      (text.find_first_of("\t\r") == 0 || trim(text).find_first_of("=+-@") == 0) &&
+      !is_amount(text);
+  std::string cell = is_formula ? "'" : "";
+  for (std::string_view rest = text; !rest.empty();) {
+    std::size_t stop = std::min(rest.find_first_of("\t\n"), rest.size());
+    if (stop > 0 && rest.substr(stop - 1).starts_with("\r\n")) --stop;
+    cell += printable(rest.substr(0, stop));
+    if (stop == rest.size()) break;
+    cell += rest[stop];
+    rest.remove_prefix(stop + 1);
+  }
+  return cell;
+}
 
 std::string render_table(sheet const& groups, std::optional<sheet> const& grand_total) {
   std::vector<std::vector<std::string>> columns;
@@ -100,7 +112,7 @@ std::string render_csv(sheet const& groups) {
   for (std::size_t row = 0; row < row_count(groups); ++row) {
     for (sheet_column const& column : groups) {
       std::string const cell = column.cells[row].value_or("");
-      put(column, column.role == column_role::key ? csv_cell(cell) : cell);
+      put(column, column.is_text() ? csv_cell(cell) : cell);
     }
   }
   return out;

@@ -5,6 +5,9 @@
 
 namespace crossfoot::cli {
 
+/// What a cell of CSV output reads back as: no formula, and nothing that controls a terminal.
+[[nodiscard]] std::string inert_text(std::string_view text);
+
 /// Aligned columns. `grand_total` has one row, and the columns of `groups` that are no keys.
 [[nodiscard]] std::string render_table(sheet const& groups,
                                        std::optional<sheet> const& grand_total);

@@ -5,6 +5,7 @@
 #include <crossfoot/algorithm/scalar.hpp>
 
 #include <arrow/array.h>
+#include <arrow/array/builder_binary.h>
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
@@ -29,6 +30,12 @@ std::optional<std::string> cell_text(arrow::Array const& values, std::int64_t ro
   switch (values.type_id()) {
     case arrow::Type::STRING:
       return static_cast<arrow::StringArray const&>(values).GetString(row);
+    case arrow::Type::LARGE_STRING:
+      return static_cast<arrow::LargeStringArray const&>(values).GetString(row);
+    case arrow::Type::DICTIONARY: {
+      auto const& encoded = static_cast<arrow::DictionaryArray const&>(values);
+      return cell_text(*encoded.dictionary(), encoded.GetValueIndex(row));
+    }
     case arrow::Type::INT64:
       return std::to_string(static_cast<arrow::Int64Array const&>(values).Value(row));
     case arrow::Type::FLOAT:
@@ -42,6 +49,25 @@ std::optional<std::string> cell_text(arrow::Array const& values, std::int64_t ro
 
 }  // namespace
 
+void append_cells(arrow::Array const& values, text_cells& cells) {
+  for (std::int64_t row = 0; row < values.length(); ++row) cells.push_back(cell_text(values, row));
+}
+
+std::vector<std::string_view> views_of(text_cells const& cells) {
+  std::vector<std::string_view> views;
+  views.reserve(cells.size());
+  for (auto const& cell : cells) views.push_back(cell ? *cell : std::string_view{});
+  return views;
+}
+
+std::shared_ptr<arrow::ArrayData> to_array(std::span<std::string_view const> cells) {
+  arrow::LargeStringBuilder text;
+  for (std::string_view const cell : cells) {
+    check(cell.empty() ? text.AppendNull() : text.Append(cell));
+  }
+  return check(text.Finish())->data();
+}
+
 sheet to_sheet(table::batch result, std::vector<std::string> const& key_names) {
   auto const rows = check(arrow::ImportRecordBatch(result.array.get(), result.schema.get()));
   sheet columns;
@@ -54,9 +80,7 @@ sheet to_sheet(table::batch result, std::vector<std::string> const& key_names) {
       column.role = column_role::count;
     }
     column.cells.reserve(static_cast<std::size_t>(values->length()));
-    for (std::int64_t row = 0; row < values->length(); ++row) {
-      column.cells.push_back(cell_text(*values, row));
-    }
+    append_cells(*values, column.cells);
     columns.push_back(std::move(column));
   }
   return columns;

@@ -3,22 +3,42 @@
 
 #include <crossfoot/table/batch.hpp>
 
+#include <arrow/type_fwd.h>
+
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace crossfoot::cli {
 
-enum class column_role { key, count, amount };
+/// Keys and text may hold any bytes; counts and amounts hold only numbers.
+enum class column_role { key, text, count, amount };
+
+/// Nothing for a null.
+using text_cells = std::vector<std::optional<std::string>>;
 
 struct sheet_column {
   std::string name;
   column_role role;
-  std::vector<std::optional<std::string>> cells;  ///< Nothing for a null.
+  text_cells cells;
+
+  [[nodiscard]] bool is_text() const noexcept {
+    return role == column_role::key || role == column_role::text;
+  }
 };
 
 /// At least one column, and all of one length.
 using sheet = std::vector<sheet_column>;
+
+/// Writes out values of any type, and numbers with every digit.
+void append_cells(arrow::Array const& values, text_cells& cells);
+
+/// Nulls become empty.
+[[nodiscard]] std::vector<std::string_view> views_of(text_cells const& cells);
+
+/// Copies cells of any bytes. Empty ones become nulls.
+[[nodiscard]] std::shared_ptr<arrow::ArrayData> to_array(std::span<std::string_view const> cells);
 
 /// Writes out every digit of a result whose first columns are the keys, and gives those
 /// `key_names`.

@@ -4,47 +4,15 @@
 #include "cli/ledger.hpp"
 #include "cli/query.hpp"
 #include "cli/render.hpp"
+#include "cli/running.hpp"
 
 #include <crossfoot/table/totals.hpp>
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
-#include <arrow/c/bridge.h>
-#include <arrow/record_batch.h>
-#include <sched.h>
-
-#include <thread>
 
 namespace crossfoot::cli {
 namespace {
-
-std::size_t usable_cores() noexcept {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return std::thread::hardware_concurrency();
-  return static_cast<std::size_t>(CPU_COUNT(&cores));
-}
-
-/// What each worker adds with. Reading a file takes far longer than adding it up, and starting CUDA
-/// takes 0.3 s, so `auto` is the CPU.
-executor choose_executor(device_choice device) {
-  if (device != device_choice::gpu) return cpu{1};
-  try {
-    return gpu{};
-  } catch (error const& cause) {
-    fail("--device gpu: {}; use --device cpu", cause.what());
-  }
-}
-
-table::batch to_batch(arrow::ArrayDataVector const& columns, std::span<std::string const> names) {
-  arrow::FieldVector fields;
-  for (auto const& column : columns)
-    fields.push_back(arrow::field(names[fields.size()], column->type));
-  auto const rows =
-      arrow::RecordBatch::Make(arrow::schema(fields), columns.back()->length, columns);
-  table::batch exported;
-  check(arrow::ExportRecordBatch(*rows, exported.array.get(), exported.schema.get()));
-  return exported;
-}
 
 /// One worker's state for each query. It has none before its first batch, which brings the types.
 class tally {
@@ -85,30 +53,9 @@ arrow::ArrayDataVector no_rows(reading_options const& reading, bool floats) {
   return columns;
 }
 
-void note_idle_flags(options const& chosen, ledger const& source) {
-  auto const note = [](std::string_view flag, std::string_view scope) {
-    fmt::print(stderr, "crossfoot: note: {} has no effect here; it is for {}\n", flag, scope);
-  };
-  if (chosen.scale && !has_ratio(chosen)) note("--scale", "mean, variance and stddev");
-  if (chosen.mode && !has_ratio(chosen) && !chosen.line_scale) {
-    note("--rounding", "mean, variance, stddev and --round-lines");
-  }
-  if (chosen.reading.times && chosen.stats == std::vector<std::string>{"count"}) {
-    note("--times", "statistics other than count");
-  }
-  if (chosen.reading.total_rows != total_row_choice::refuse && source.unit() != "line") {
-    note("--total-rows", "CSV files");
-  }
-}
-
 tally read_totals(options const& chosen, ledger& source, std::span<table::query const> queries) {
-  executor const on = choose_executor(chosen.device);
-  std::size_t const threads =
-      chosen.threads > 0 ? static_cast<std::size_t>(chosen.threads) : usable_cores();
-  if (chosen.verbose) {
-    fmt::print(stderr, "crossfoot: device: {}, threads: {}\n",
-               chosen.device == device_choice::gpu ? "gpu" : "cpu", threads);
-  }
+  executor const on = choose_executor(chosen, 1);
+  auto const threads = static_cast<std::size_t>(thread_count(chosen));
   std::vector<std::string> const names = batch_names(chosen.reading);
   std::vector<tally> tallies;
   std::vector<batch_sink> sinks;

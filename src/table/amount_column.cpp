@@ -32,6 +32,12 @@ uint128 largest_magnitude(arrow_column const& column) noexcept {
   return greater(-static_cast<uint128>(int128{low}), static_cast<uint128>(int128{high}));
 }
 
+uint128 factor_between(type from, type to) {
+  // Past 38 places, `admit` has let only zeros through.
+  int const places = lesser(to.scale() - from.scale(), +max_digits);
+  return static_cast<uint128>(to_int128(power_of_ten(places)));
+}
+
 /// Unsigned, because the bytes of a null row may hold anything.
 template <class Stored>
 void scale_rows(arrow_column const& column, uint128 factor, int128* scaled) noexcept {
@@ -90,13 +96,17 @@ column_view amount_column::convert(arrow_column const& column) {
   }
   if (validity != nullptr) validity += column.offset / 8;
   if (converted_.size() < lead + column.rows) converted_.resize(lead + column.rows);
-  // Past 38 places, `admit` has let only zeros through.
-  int const places = lesser(type_.scale() - added.scale(), +max_digits);
-  auto const factor = static_cast<uint128>(to_int128(power_of_ten(places)));
+  uint128 const factor = factor_between(added, type_);
   with_integer(column.type, [&]<class Stored>(Stored) {
     scale_rows<Stored>(column, factor, converted_.data() + lead);
   });
   return {converted_.data(), column.rows, type_, validity, lead};
+}
+
+void amount_column::catch_up(std::span<int128> rows, crossfoot::type had) const {
+  if (had == type_) return;
+  uint128 const factor = factor_between(had, type_);
+  for (int128& row : rows) row = static_cast<int128>(static_cast<uint128>(row) * factor);
 }
 
 void amount_column::merge(amount_column const& other) { admit(other.type_, other.largest_); }

@@ -5,6 +5,7 @@
 
 #include "table/arrow_import.hpp"
 
+#include <span>
 #include <vector>
 
 namespace crossfoot::detail {
@@ -24,6 +25,9 @@ class amount_column {
   /// Returns the rows in `type()`, after raising that if they have a larger scale. The view is good
   /// until the next call. Throws if any value so far has more than 38 digits in that type.
   [[nodiscard]] column_view convert(arrow_column const& column);
+
+  /// Brings rows that `convert` returned in the type `had` to `type()`.
+  void catch_up(std::span<int128> rows, crossfoot::type had) const;
 
   /// As if the rows that `other` has seen had been converted here.
   void merge(amount_column const& other);

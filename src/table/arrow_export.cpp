@@ -8,15 +8,6 @@
 namespace crossfoot::detail {
 namespace {
 
-std::string arrow_format(type of) {
-  if (is_float(of)) return of.size() == 4 ? "f" : "g";
-  if (is_unsigned(of)) return of.size() == 4 ? "I" : "L";
-  if (is_integer(of)) return of.size() == 4 ? "i" : "l";
-  if (radix_of(of) != 10) throw_bad_argument(table_operation, "Arrow has no " + to_string(of));
-  return "d:" + std::to_string(format_of(of).digits) + ',' + std::to_string(of.scale()) +
-         (of.size() == 16 ? "" : ',' + std::to_string(8 * of.size()));
-}
-
 /// The private data of one struct: what its pointers lead to.
 template <class Struct>
 struct node {
@@ -67,6 +58,15 @@ table::owned<ArrowArray> make_array(export_column column, std::size_t rows,
 }
 
 }  // namespace
+
+std::string arrow_format(type of) {
+  if (is_float(of)) return of.size() == 4 ? "f" : "g";
+  if (is_unsigned(of)) return of.size() == 4 ? "I" : "L";
+  if (is_integer(of)) return of.size() == 4 ? "i" : "l";
+  if (radix_of(of) != 10) throw_bad_argument(table_operation, "Arrow has no " + to_string(of));
+  return "d:" + std::to_string(format_of(of).digits) + ',' + std::to_string(of.scale()) +
+         (of.size() == 16 ? "" : ',' + std::to_string(8 * of.size()));
+}
 
 export_column to_export(std::string name, column const& values) {
   column_view const view = values.view();

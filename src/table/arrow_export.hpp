@@ -14,6 +14,9 @@ struct export_column {
   std::shared_ptr<void const> owner;  ///< Keeps the buffers alive.
 };
 
+/// Throws if Arrow has no such type.
+[[nodiscard]] std::string arrow_format(type of);
+
 /// Shares the rows of a column in host memory. Throws if Arrow has no such type.
 [[nodiscard]] export_column to_export(std::string name, column const& values);
 

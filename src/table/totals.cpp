@@ -2,6 +2,7 @@
 
 #include "algorithm/group_table.hpp"
 #include "algorithm/types.hpp"
+#include "table/arrow_stream.hpp"
 #include "table/group_keys.hpp"
 #include "table/value_columns.hpp"
 
@@ -29,15 +30,6 @@ bool same_state(query const& a, query const& b) {
   return a.by == b.by && a.wide_results == b.wide_results &&
          a.skip_empty_groups == b.skip_empty_groups &&
          std::equal(a.outputs.begin(), a.outputs.end(), b.outputs.begin(), b.outputs.end(), same);
-}
-
-void check_stream(ArrowArrayStream& stream, int status) {
-  if (status == 0) return;
-  char const* const cause = stream.get_last_error(&stream);
-  detail::throw_bad_argument(
-      table_operation,
-      "the stream failed: " +
-          (cause != nullptr ? std::string{cause} : "error " + std::to_string(status)));
 }
 
 }  // namespace
@@ -176,17 +168,7 @@ void totals::merge(totals const& other) { state_->merge(*other.state_); }
 batch totals::result() const { return state_->result(); }
 
 batch total(executor const& on, ArrowArrayStream& stream, query const& asked) {
-  if (stream.release == nullptr)
-    detail::throw_bad_argument(table_operation, "the stream is released");
-  owned<ArrowSchema> schema;
-  check_stream(stream, stream.get_schema(&stream, schema.get()));
-  totals state{on, asked, *schema};
-  while (true) {
-    owned<ArrowArray> rows;
-    check_stream(stream, stream.get_next(&stream, rows.get()));
-    if (rows->release == nullptr) return state.result();
-    state.add(*schema, *rows);
-  }
+  return detail::read_stream<totals>(on, stream, asked);
 }
 
 }  // namespace crossfoot::table

@@ -58,6 +58,17 @@ def statistics(rows, scale=None, mode="half_even", round_lines=None):
     return lines
 
 
+def running_balances(rows, order=None):
+    """The balances for rows of text: the keys, then an amount. `order` has a value for each."""
+    scale = decimals_of(row[-1] for row in rows if row[-1])
+    totals, printed = {}, [""] * len(rows)
+    for index in sorted(range(len(rows)), key=order.__getitem__ if order else None):
+        keys, amount = tuple(rows[index][:-1]), rows[index][-1]
+        totals[keys] = totals.get(keys, 0) + Fraction(amount or 0)
+        printed[index] = plain(totals[keys], scale)
+    return printed
+
+
 def nearest(value, bits):
     """The nearest float with so many bits, ties to even, for a value in its normal range."""
     value = Fraction(value)

@@ -22,9 +22,9 @@ def run(*arguments, **options):
     return subprocess.run(command, stderr=subprocess.PIPE, check=False, timeout=120, **options)
 
 
-def output(path, *arguments):
-    """What `total` prints for the column "amount"."""
-    done = run("total", path, "--amount", "amount", *arguments)
+def output(path, *arguments, command="total"):
+    """What is printed for the column "amount"."""
+    done = run(command, path, "--amount", "amount", *arguments)
     assert (done.returncode, done.stderr) == (0, b"")
     return done.stdout.decode()
 
@@ -35,9 +35,15 @@ def totals(path, *arguments):
     return list(csv.reader(io.StringIO(text, newline="")))[1:]
 
 
-def refusal(path, *arguments, amount="amount"):
+def balances(path, *arguments):
+    """The rows of the CSV output of `balance`, with its header."""
+    text = output(path, "--format", "csv", *arguments, command="balance")
+    return list(csv.reader(io.StringIO(text, newline="")))
+
+
+def refusal(path, *arguments, amount="amount", command="total"):
     """The message of a run that must fail as bad input does."""
-    done = run("total", path, "--amount", amount, *arguments)
+    done = run(command, path, "--amount", amount, *arguments)
     assert (done.returncode, done.stdout) == (2, b"")
     message = done.stderr.decode()
     assert message.removesuffix("\n").isprintable()

@@ -5,8 +5,8 @@ import os
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from oracle import ALL, with_rates
-from support import EXAMPLE, expected, output, public_ledger, run, totals, write_csv
+from oracle import ALL, running_balances, with_rates
+from support import EXAMPLE, balances, expected, output, public_ledger, run, totals, write_csv
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +57,26 @@ class TestGpuGivesTheSameBytes:
             {"key": [row[1] for row in rows[1:]], "amount": amounts}, row_group_size=7_000
         )
         assert_same_bytes(path, "--by", "key", "--threads", 3, *ALL, forms=["table"])
+
+    def test_balance(self, tmp_path, ledger, rows):
+        path = write_csv(tmp_path / "many.csv", rows)
+        arguments = [
+            "--by",
+            "desk",
+            "--order-by",
+            "account",
+            "--opening",
+            ledger("desk,sum\nfx,7\n"),
+        ]
+        printed = [
+            output(path, *arguments, "--device", on, command="balance") for on in ("gpu", "cpu")
+        ]
+        assert printed[0] == printed[1]
+        wanted = running_balances(
+            [["fx", "7"], *([row[2], row[4]] for row in rows[1:])],
+            order=[-1, *(int(row[1]) for row in rows[1:])],
+        )
+        assert [row[-1] for row in balances(path, *arguments, "--device", "gpu")[1:]] == wanted[1:]
 
     @pytest.mark.parametrize("postings", ["", "a,\n", ("a," + "9" * 38 + "\n") * 11])
     def test_edges(self, ledger, postings):

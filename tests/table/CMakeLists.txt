@@ -1,1 +1,2 @@
-target_sources(crossfoot-tests PRIVATE batches.cpp statistics_test.cpp totals_test.cpp)
+target_sources(crossfoot-tests PRIVATE
+  balances_test.cpp batches.cpp statistics_test.cpp totals_test.cpp)

@@ -1,3 +1,4 @@
+#include <crossfoot/table/balances.hpp>
 #include <crossfoot/table/totals.hpp>
 
 #include "support/backends.hpp"
@@ -271,13 +272,17 @@ struct repeating_stream {
     return 0;
   }
 
-  table::batch total() {
+  ArrowArrayStream open() {
     auto const schema = [](ArrowArrayStream* stream, ArrowSchema* out) {
       *out = of(stream->private_data).rows.schema();
       return 0;
     };
-    ArrowArrayStream stream{schema, next, [](ArrowArrayStream*) { return "the disk is gone"; },
-                            [](ArrowArrayStream*) {}, this};
+    return {schema, next, [](ArrowArrayStream*) { return "the disk is gone"; },
+            [](ArrowArrayStream*) {}, this};
+  }
+
+  table::batch total() {
+    ArrowArrayStream stream = open();
     return table::total(cpu{}, stream, sum_by({}));
   }
 };
@@ -286,6 +291,15 @@ TEST(Table, AStreamIsReadToItsEndAndItsBatchesReleased) {
   repeating_stream stream;
   EXPECT_TRUE((read_rows(stream.total()).at(0) == arrow_row{big{33}}));
   EXPECT_EQ(stream.released, 3);
+}
+
+TEST(Table, ABalanceRunsOnThroughTheBatchesOfAStream) {
+  repeating_stream source;
+  ArrowArrayStream stream = source.open();
+  std::vector<arrow_row> const wanted{{big{5}},  {big{11}}, {big{16}},
+                                      {big{22}}, {big{27}}, {big{33}}};
+  EXPECT_TRUE(read_rows(table::balance(cpu{}, stream, {"amount"})) == wanted);
+  EXPECT_EQ(source.released, 3);
 }
 
 TEST(Table, AFailedStreamGivesNoResult) {

@@ -1,0 +1,59 @@
+// An exact running balance for each row of Arrow record batches.
+#pragma once
+
+#include <crossfoot/algorithm/executor.hpp>
+#include <crossfoot/table/batch.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace crossfoot::table {
+
+/// Which columns to read. Names match byte for byte.
+struct balance_query {
+  std::string amount;
+  std::vector<std::string> by{};  ///< Each group has a balance of its own.
+  /// Rows count in the order of this column, which sorts as a key does, with nulls last. Equal
+  /// values keep the order of the input.
+  std::optional<std::string> order_by{};
+  /// Balances of decimals and integers come as decimal256, which holds any, not as decimal128.
+  bool wide_results = false;
+};
+
+/// Takes batch after batch, and keeps the group, the order and the amount of each row. Keys and
+/// amounts follow the rules of `totals::add`. No result depends on how the rows were divided into
+/// batches, or on the executor.
+///
+/// One thread uses a state at a time. After `add` or `add_opening` has thrown, it is of no more
+/// use.
+class balances {
+ public:
+  /// Throws if `schema` lacks a column, has it twice, or gives it a type that does not suit.
+  balances(executor const& on, balance_query asked, ArrowSchema const& schema);
+  balances(balances&&) noexcept;
+  balances& operator=(balances&&) noexcept;
+  ~balances();
+
+  /// Appends a record batch in host memory, and keeps no pointer into it.
+  void add(ArrowSchema const& schema, ArrowArray const& rows);
+
+  /// Adds amounts that count before every row of their group, and have no row in the result. The
+  /// batch needs only the keys and the amounts. It may come before, between or after the others.
+  void add_opening(ArrowSchema const& schema, ArrowArray const& rows);
+
+  /// One column, "balance", with a row for each that `add` took, in that order. It has no nulls: a
+  /// null amount repeats the balance before it. Throws for the first balance that does not fit, in
+  /// the order in which rows count; unless it is an opening one, `error::index()` is its row.
+  [[nodiscard]] batch result() const;
+
+ private:
+  class state;
+  std::unique_ptr<state> state_;
+};
+
+/// Reads `stream` to its end and returns the balance of each row. The caller releases the stream.
+[[nodiscard]] batch balance(executor const& on, ArrowArrayStream& stream,
+                            balance_query const& asked);
+
+}  // namespace crossfoot::table
