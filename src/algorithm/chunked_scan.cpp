@@ -8,7 +8,8 @@ namespace {
 template <class Storage>
 void run_steps(backend& on, scan_pass const& pass, std::size_t chunks, std::size_t const* start) {
   using job = scan_step<Storage>;
-  std::size_t const chunk_rows = divide_up(pass.rows, chunks);
+  std::size_t const chunk_rows =
+      divide_up(pass.rows, chunks) | 16;  // No power of two, for the caches.
   std::vector<std::size_t> sizes{divide_up(pass.rows, chunk_rows)};
   while (sizes.back() > job::fan_out) sizes.push_back(divide_up(sizes.back(), job::fan_out));
   // Each level is far less than half of the one below.

@@ -55,11 +55,28 @@ struct scan_node {
   }
 };
 
+/// Returns `local`, or in a kernel a copy in shared memory. Threads index a float sum each in their
+/// own way, and in local memory every such store would be a trip to L2.
+template <std::size_t Bytes, class T>
+CROSSFOOT_INLINE T& nearby(T& local) noexcept {
+#ifdef __CUDA_ARCH__
+  if constexpr (Bytes != 0) {
+    static_assert(sizeof(T) <= Bytes);
+    extern __shared__ std::uint64_t crossfoot_nearby[];
+    return *reinterpret_cast<T*>(crossfoot_nearby + threadIdx.x * (Bytes / 8)) = local;
+  } else
+#endif
+    return local;
+}
+
 /// One step of the scan. `Storage` is int128 for all fixed-point and integer types.
 template <class Storage>
 struct scan_step {
   enum class step : std::uint8_t { total_chunks, total_nodes, spread_nodes, write_chunks };
   static constexpr std::size_t fan_out = 16;
+  /// An odd number of words, which spreads the threads over the banks.
+  static constexpr std::size_t shared_per_thread =
+      binary_float<Storage> ? sizeof(scan_node<Storage>) | 8 : 0;
 
   step now;
   scan_pass pass;
@@ -91,7 +108,8 @@ struct scan_step {
 
   CROSSFOOT_INLINE void total_rows(std::size_t first, std::size_t last,
                                    scan_node<Storage>& result) const noexcept {
-    scan_node<Storage> node;
+    scan_node<Storage> empty;
+    scan_node<Storage>& node = nearby<shared_per_thread>(empty);
     std::size_t row = pass.heads != nullptr ? last : first;
     while (row > first && !node.has_head) node.has_head = pass.is_head(--row);
     for (; row < last; ++row) {
@@ -117,7 +135,8 @@ struct scan_step {
   CROSSFOOT_INLINE void write_rows(std::size_t first, std::size_t last,
                                    scan_node<Storage> const& before) const noexcept {
     scan_pass const local = pass;  // A copy, which no store to a row can change.
-    running_sum<Storage> sum{before.sum};
+    running_sum<Storage> opening{before.sum};
+    running_sum<Storage>& sum = nearby<shared_per_thread>(opening);
     std::uint64_t failure = 0;
     for (std::size_t row = first; row < last; ++row) {
       auto term = term_at(local.values, row);

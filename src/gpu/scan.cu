@@ -18,9 +18,9 @@ namespace {
 
 constexpr int scan_threads = 256;
 
-/// A block's rows in shared memory. They move to and from global memory side by side, and in
-/// between each thread walks `items` consecutive ones. A spare slot after those keeps the banks
-/// apart.
+/// A block's rows in shared memory. A warp moves its own to and from global memory side by side,
+/// and in between each thread walks `items` consecutive ones. A spare slot after those keeps the
+/// banks apart.
 template <class Storage, int N>
 class scan_tile {
   using window = scan_window<Storage, N>;
@@ -31,15 +31,16 @@ class scan_tile {
 
   __device__ __forceinline__ scan_tile(scan_pass const& pass, std::size_t index) noexcept
       : pass_{pass},
-        first_{index * blockDim.x * items},
-        rows_{static_cast<unsigned>(lesser<std::size_t>(pass.rows - first_, blockDim.x * items))} {}
+        first_{(index * blockDim.x + warp_index() * warp_lanes) * items},
+        rows_{static_cast<unsigned>(
+            lesser<std::size_t>(pass.rows - lesser(pass.rows, first_), warp_lanes * items))} {}
 
   /// Rows that are null or past the end become zero. Returns this thread's other rows.
   __device__ __forceinline__ unsigned load() noexcept {
     auto const* const values =
         static_cast<char const*>(pass_.values.data) + first_ * sizeof(Storage);
 
-    side_by_side([&](slot& place, unsigned row) {
+    side_by_side([&](slot& place, std::size_t row) {
       char const* const from = values + row * sizeof(Storage);
       if constexpr (sizeof(Storage) == 16) {
         if (reinterpret_cast<std::uintptr_t>(values) % 16 != 0) {
@@ -51,7 +52,7 @@ class scan_tile {
     });
     __pipeline_commit();
 
-    unsigned const own_rows = lesser(+items, rows_ - lesser(rows_, threadIdx.x * items));
+    unsigned const own_rows = lesser(+items, rows_ - lesser(rows_, lane_index() * items));
     unsigned present = own_rows == 0 ? 0 : ~0U >> (32 - own_rows);
     if (pass_.heads != nullptr && own_rows != 0)
       heads_ = pass_.heads[own_row() / 32] >> own_row() % 32 & present;
@@ -61,7 +62,7 @@ class scan_tile {
         present |= pass_.values.validity.bits(own_row() + i, lesser(own_rows - i, 8U)) << i;
     }
     __pipeline_wait_prior(0);
-    __syncthreads();
+    __syncwarp();
     for (unsigned absent = ~present & ~0U >> (32 - items); absent != 0; absent &= absent - 1)
       own()[__ffs(absent) - 1] = 0;
     return __popc(present);
@@ -71,7 +72,7 @@ class scan_tile {
   [[nodiscard]] __device__ __forceinline__ run_total<N> total(window const& in) const noexcept {
     wide<N> sum{};
     bool taken = true;
-    with_plain(true, [&]<bool Plain>(std::bool_constant<Plain>) {
+    with_plain([&]<bool Plain>(std::bool_constant<Plain>) {
 #pragma unroll 8
       for (unsigned i = 0; i < items; ++i) {
         if (!Plain && (heads_ >> i & 1) != 0) sum = {};
@@ -82,23 +83,25 @@ class scan_tile {
   }
 
   /// `sum` is the total before this thread's rows.
+  template <bool ToDouble>
   __device__ __forceinline__ void write(window const& in, wide<N> sum) const noexcept {
     unsigned unfit = 0;
-    with_plain(!pass_.exclusive, [&]<bool Plain>(std::bool_constant<Plain>) {
+    with_plain([&]<bool Plain>(std::bool_constant<Plain>) {
 #pragma unroll 4
       for (unsigned i = 0; i < items; ++i) {
         bool taken = true;
         if (!Plain && (heads_ >> i & 1) != 0) sum = {};
-        wide<N> const before = sum;
+        wide<N> shown = sum;
         sum = sum + in.enter(value(i), taken);
-        if (!in.leave(!Plain && pass_.exclusive ? before : sum, own()[i])) unfit |= 1U << i;
+        if (!pass_.exclusive) shown = sum;
+        if (!in.template leave<ToDouble>(shown, own()[i])) unfit |= 1U << i;
       }
     });
     for (; unfit != 0; unfit &= unfit - 1) {
       std::size_t const row = own_row() + __ffs(unfit) - 1;
       if (row < pass_.rows) raise_to(pass_.failure, pass_.failure_at(row, errc::overflow));
     }
-    __syncthreads();
+    __syncwarp();
     if (pass_.out.width == 4) {
       store<std::uint32_t>();
     } else if (pass_.out.width == 8) {
@@ -114,7 +117,7 @@ class scan_tile {
     return dynamic_shared<slot>() + threadIdx.x * (items + 1);
   }
   [[nodiscard]] __device__ __forceinline__ std::size_t own_row() const noexcept {
-    return first_ + threadIdx.x * items;
+    return first_ + lane_index() * items;
   }
 
   template <class T>
@@ -131,25 +134,31 @@ class scan_tile {
 
   /// Compiles `walk` twice, so that a warp with no heads pays nothing for them.
   template <class Walk>
-  __device__ __forceinline__ void with_plain(bool possible, Walk walk) const noexcept {
-    possible&& __all_sync(all_lanes, heads_ == 0) ? walk(std::true_type{})
-                                                  : walk(std::false_type{});
+  __device__ __forceinline__ void with_plain(Walk walk) const noexcept {
+    __all_sync(all_lanes, heads_ == 0) ? walk(std::true_type{}) : walk(std::false_type{});
   }
 
   template <class Move>
   __device__ __forceinline__ void side_by_side(Move move) const noexcept {
-    slot* place = dynamic_shared<slot>() + threadIdx.x + threadIdx.x / items;
-#pragma unroll 8
-    for (unsigned row = threadIdx.x; row < rows_;
-         row += blockDim.x, place += blockDim.x + blockDim.x / items)
-      move(*place, row);
+    slot* const place = dynamic_shared<slot>() + warp_index() * warp_lanes * (items + 1) +
+                        lane_index() + lane_index() / items;
+    auto const move_item = [&](unsigned i) {
+      move(place[i * (warp_lanes + warp_lanes / items)],
+           std::size_t{lane_index()} + i * warp_lanes);
+    };
+    if (rows_ == items * warp_lanes) {
+#pragma unroll
+      for (unsigned i = 0; i < items; ++i) move_item(i);
+    } else {
+#pragma unroll 1
+      for (unsigned i = 0; lane_index() + i * warp_lanes < rows_; ++i) move_item(i);
+    }
   }
 
   template <class T>
   __device__ __forceinline__ void store() const noexcept {
-    side_by_side([out = static_cast<T*>(pass_.out.data) + first_](slot const& place, unsigned row) {
-      out[row] = low_bytes<T>(place);
-    });
+    side_by_side([out = static_cast<T*>(pass_.out.data) + first_](
+                     slot const& place, std::size_t row) { out[row] = low_bytes<T>(place); });
   }
 
   scan_pass const& pass_;
@@ -168,34 +177,36 @@ __global__ void __launch_bounds__(scan_threads, 3)
   if (control->limbs != N) return;
   scan_window<Storage, N> const window{pass, *control};
   auto& state = *static_cast<sum_state<Storage>*>(pass.state);
-  auto const stop_at = [&](std::size_t row, wide<N> const& total) {
+  auto const stop_at = [&](std::size_t row, wide<N> total) {
     if (threadIdx.x != 0) return;
     for (std::uint64_t& word : state.words) word = 0;
     state.add_wide_at(sign_extend<N + 1>(total), control->base);
     control->rows_done = row;
-    atomicOr(&control->stopped, 1U);
+    atomicAdd(&control->next_tile, tiles);  // No more tiles are taken.
   };
 
   std::uint64_t rows_written = 0;
   for (;;) {
     __syncthreads();
-    if (threadIdx.x == 0)
-      next = peek(&control->stopped) != 0 ? tiles : atomicAdd(&control->next_tile, 1ULL);
+    if (threadIdx.x == 0) next = atomicAdd(&control->next_tile, 1ULL);
     __syncthreads();
     std::size_t const index = next;
     if (index >= tiles) break;
     scan_tile<Storage, N> tile{pass, index};
     unsigned const present = tile.load();
-    run_total<N> own;
-    run_total<N> const in_tile = block_scan(tile.total(window), own);
-    run_total<N> const before = chain.link(index, own, {resize<N>(control->opening)});
+    auto const [before, own, before_thread] =
+        chain.scan(index, tile.total(window), resize<N>(control->opening));
     if ((before.flags & own.given_up) != 0) break;
     if ((own.flags & own.given_up) != 0) {
       stop_at(index * blockDim.x * tile.items, before.sum);
       break;
     }
     if (index + 1 == tiles) stop_at(pass.rows, before.then(own).sum);
-    tile.write(window, before.then(in_tile).sum);
+    if (binary_float<Storage> && pass.out.width == 8) {
+      tile.template write<binary_float<Storage>>(window, before_thread.sum);
+    } else {
+      tile.template write<false>(window, before_thread.sum);
+    }
     rows_written += present;
   }
   rows_written = block_total(wide<1>{rows_written})[0];
@@ -209,8 +220,8 @@ void fast_scan(gpu_backend& on, scan_pass const& pass) {
   launcher const& device = on.device();
   unsigned const threads = device.threads(scan_threads, shared_per_thread);
   std::size_t const tiles = divide_up<std::size_t>(pass.rows, threads * window::items);
-  buffer const zeros = on.allocate_filled(sizeof(scan_control) + tiles * sizeof(unsigned));
-  buffer const sums = on.allocate(2 * tiles * sizeof(wide<4>));
+  buffer const zeros = on.allocate_filled(sizeof(scan_control) + tiles * tile_chain<4>::word_count *
+                                                                     sizeof(std::uint64_t));
   auto* const control = static_cast<scan_control*>(zeros.get());
 
   device.launch(choose_window<Storage>,
@@ -219,8 +230,7 @@ void fast_scan(gpu_backend& on, scan_pass const& pass) {
   (device.launch(
        scan_kernel<Storage, Limbs>,
        device.fill_device(scan_kernel<Storage, Limbs>, tiles, threads, threads * shared_per_thread),
-       pass, control,
-       {reinterpret_cast<unsigned*>(control + 1), static_cast<wide<Limbs>*>(sums.get())}, tiles),
+       pass, control, {reinterpret_cast<std::uint64_t*>(control + 1)}, tiles),
    ...);
   // Enough chunks to fill the device, and few enough for a short tree.
   scan_in_chunks(on, pass, std::clamp<std::size_t>(pass.rows / 64, 1, std::size_t{1} << 16),

@@ -12,7 +12,6 @@ struct scan_control {
   int limbs;  ///< Of the window; zero if none suits.
   int base;   ///< The position of its lowest bit.
   int reach;  ///< How far above that a float may lie.
-  unsigned stopped;
   unsigned long long next_tile;
   std::size_t rows_done;
   wide<4> opening;
@@ -44,6 +43,7 @@ struct scan_window {
   }
 
   /// Returns whether the total fits.
+  template <bool ToDouble>
   __device__ __forceinline__ bool leave(wide<N> const& total, slot& out) const noexcept {
     bool const fits = fits_signed<2>(total) && out_range.holds(to_int128(total));
     out = fits ? to_int128(total) : invalid;
@@ -59,24 +59,26 @@ struct scan_window<Float, N> {
 
   int base;
   unsigned reach;
-  bool to_double;
 
-  __device__ __forceinline__ scan_window(scan_pass const& pass,
-                                         scan_control const& control) noexcept
-      : base{control.base},
-        reach{static_cast<unsigned>(control.reach)},
-        to_double{pass.out.width == 8} {}
+  __device__ __forceinline__ scan_window(scan_pass const&, scan_control const& control) noexcept
+      : base{control.base}, reach{static_cast<unsigned>(control.reach)} {}
 
   /// Clears `taken` if the value lies outside the window, as special ones do.
   __device__ __forceinline__ wide<N> enter(Float value, bool& taken) const noexcept {
     auto const term = finite_term(value);
     int const shift = term.position - base;
     taken &= static_cast<unsigned>(shift) <= reach || is_zero(term.value);
-    return sign_extend<N>(term.value) << shift;
+    if constexpr (N == 2) {
+      return to_wide(static_cast<int128>(
+          static_cast<uint128>(static_cast<std::int64_t>(term.value[0])) << (shift & 127)));
+    } else {
+      return sign_extend<N>(term.value) << shift;
+    }
   }
 
   /// The hardware rounds 64 bits to nearest even whatever the compiler's flags; any bits after
   /// those are folded into the last.
+  template <bool ToDouble>
   __device__ __forceinline__ bool leave(wide<N> const& total, slot& out) const noexcept {
     wide<N> const size = magnitude(total);
     std::uint64_t high = size[1], low = size[0], rest = 0;
@@ -96,8 +98,8 @@ struct scan_window<Float, N> {
       exponent += 64 - spare;
     }
     if (top == 0) exponent = 0;
-    out = to_double ? scaled_bits(__ull2double_rn(top), exponent, is_negative(total))
-                    : scaled_bits(__ull2float_rn(top), exponent, is_negative(total));
+    out = ToDouble ? scaled_bits(__ull2double_rn(top), exponent, is_negative(total))
+                   : scaled_bits(__ull2float_rn(top), exponent, is_negative(total));
     return true;
   }
 
@@ -171,8 +173,8 @@ __global__ void __launch_bounds__(window_threads)
       wide<5> part{};
       for (int i = 0; i < 5 && base / 64 + i < opening.size; ++i)
         part[i] = opening.limbs[base / 64 + i];
-      *control = {
-          limbs, base, reach, 0, 0, 0, negate_if(resize<4>(part >> base % 64), opening.negative)};
+      *control = {limbs, base, reach,
+                  0,     0,    negate_if(resize<4>(part >> base % 64), opening.negative)};
       return;
     }
   }

@@ -19,13 +19,19 @@ __device__ __forceinline__ void add_runs(Word* base, Index stride, int room,
   Word carries[Items] = {};
 #pragma unroll
   for (int word = 0; word < Count; ++word) {
+    // Any word will do where nothing is added. Were it a constant, the compiler would move the
+    // first use of each result into its branch, and wait there.
+    Word old[Items];
 #pragma unroll
     for (int i = 0; i < Items; ++i) {
-      auto const add = [&](Word* to, Word addend) {
-        return chosen[i] ? atomic_add_word{}(to, addend) : 0;
-      };
-      carries[i] = add_digit(base + ((runs[i].first + word) * stride + places[i]),
-                             runs[i].digits[word], carries[i], add);
+      Word const addend = old[i] = runs[i].digits[word] + carries[i];
+      if (!chosen[i] || (sizeof(Word) == 8 && addend == 0)) continue;
+      old[i] = atomic_add_word{}(base + ((runs[i].first + word) * stride + places[i]), addend);
+    }
+#pragma unroll
+    for (int i = 0; i < Items; ++i) {
+      carries[i] =
+          add_digit(base, runs[i].digits[word], carries[i], [&](Word*, Word) { return old[i]; });
     }
   }
   int owed[Items];

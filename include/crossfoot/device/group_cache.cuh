@@ -126,9 +126,10 @@ struct cached_table {
         }
         add_runs(spill.compact_words(), 0U, 1, places, short_runs, waiting,
                  [&](int i, int owed) { carries[i] = owed; });
-        std::uint32_t old[Items] = {};
+        std::uint32_t old[Items];
 #pragma unroll
         for (int i = 0; i < Items; ++i) {
+          old[i] = places[i];  // As in `add_runs`.
           if (carries[i] != 0)
             old[i] = atomicAdd(spill.carry_word(places[i]), static_cast<std::uint32_t>(carries[i])
                                                                 << places[i] % 4 * 8);
@@ -186,7 +187,11 @@ struct cached_table {
       within_64 &= fits_signed<1>(term.value);
     }
     if (!__all_sync(all_lanes, within_64)) {
-      add<Term::bits>(layout, groups, cells, terms);
+#pragma unroll
+      for (int i = 0; i < Items; i += 2) {  // Two at a time, to spare registers.
+        Term const pair[] = {terms[i], terms[i + 1]};
+        add<Term::bits>(layout, groups + i, cells + i, pair);
+      }
     } else if (__any_sync(all_lanes, past_32 != 0)) {
       add<64>(layout, groups, cells, terms);
     } else {

@@ -1,10 +1,10 @@
 // How the tiles of a single-pass scan learn the total of the tiles before them.
 //
-// This is Merrill and Garland's decoupled look-back, but the whole block looks, a thread for each
-// earlier tile. Tiles are taken in order from a counter, so every one that is waited for is
-// running.
+// This is Merrill and Garland's decoupled look-back. Tiles are taken in order from a counter, so
+// every one that is waited for is running.
 #pragma once
 
+#include <crossfoot/device/atomic_word.cuh>
 #include <crossfoot/device/block.cuh>
 
 namespace crossfoot::detail {
@@ -12,11 +12,15 @@ namespace crossfoot::detail {
 /// The total of some rows since the last head among them.
 template <int N>
 struct run_total {
-  static constexpr unsigned has_head = 4;
-  static constexpr unsigned given_up = 8;  ///< A row could not be added, so `sum` means nothing.
+  static constexpr unsigned has_head = 1;
+  static constexpr unsigned given_up = 2;  ///< A row could not be added, so `sum` means nothing.
 
   wide<N> sum{};
   unsigned flags = 0;
+
+  [[nodiscard]] __device__ __forceinline__ run_total of_lane(unsigned lane) const noexcept {
+    return {from_lane(sum, lane), __shfl_sync(all_lanes, flags, static_cast<int>(lane))};
+  }
 
   [[nodiscard]] __device__ __forceinline__ run_total then(run_total const& later) const noexcept {
     return {(later.flags & has_head) != 0 ? later.sum : sum + later.sum, flags | later.flags};
@@ -33,86 +37,115 @@ __device__ __forceinline__ run_total<N> warp_scan(run_total<N> const& x) noexcep
           (heads != 0 ? x.has_head : 0) | (given_up != 0 ? x.given_up : 0)};
 }
 
-/// Returns the total of the threads before this one, and sets `all` to that of the block.
-template <int N>
-__device__ __forceinline__ run_total<N> block_scan(run_total<N> const& x,
-                                                   run_total<N>& all) noexcept {
-  __shared__ wide<N> sums[warp_lanes];
-  __shared__ unsigned flags[warp_lanes];
-  run_total<N> const through = warp_scan(x);
-  __syncthreads();  // An earlier call may still be reading.
-  if (lane_index() == warp_lanes - 1) {
-    sums[warp_index()] = through.sum;
-    flags[warp_index()] = through.flags;
-  }
-  __syncthreads();
-  run_total<N> before;
-  all = {};
-  for (unsigned warp = 0; warp < blockDim.x / warp_lanes; ++warp) {
-    if (warp == warp_index()) before = all;
-    all = all.then({sums[warp], flags[warp]});
-  }
-  run_total<N> const in_warp{from_lane(through.sum, lane_index() - 1),
-                             __shfl_up_sync(all_lanes, through.flags, 1)};
-  return lane_index() == 0 ? before : before.then(in_warp);
-}
-
-/// What tiles tell each other. `states` starts as zeros.
+/// What tiles tell each other: first their own total, then the total through them.
+///
+/// A total is cut into words that each carry its state in their low byte. A reader that finds one
+/// state in all of them has one whole total, so no fence is needed. The words start as zeros.
 template <int N>
 struct tile_chain {
-  unsigned* states;
-  wide<N>* sums;  ///< Two for each tile: its own total, and the total through it.
+  static constexpr int word_count = N + 1;
 
-  /// The whole block calls this with its tile's total, and gets the total before that tile.
-  __device__ __forceinline__ run_total<N> link(std::size_t tile, run_total<N> const& own,
-                                               run_total<N> const& opening) const noexcept {
-    __shared__ unsigned nearest;
-    if (threadIdx.x == 0) publish(tile, own, own_known);
-    run_total<N> before;
-    for (std::size_t end = tile;; end -= blockDim.x) {
-      // Later threads look at later tiles. The place before tile 0 holds the opening total.
-      std::size_t const back = blockDim.x - threadIdx.x;
-      if (threadIdx.x == 0) nearest = 0;
-      __syncthreads();
-      unsigned const state = back <= end ? wait_for(end - back) : prefix_known;
-      unsigned const complete = __ballot_sync(all_lanes, (state & prefix_known) != 0);
-      if (complete >> lane_index() == 1) atomicMax(&nearest, threadIdx.x + 1);
-      __syncthreads();
-      unsigned const from = nearest;
-      run_total<N> seen;
-      if (threadIdx.x + 1 >= from) seen = back <= end ? read(end - back, state) : opening;
-      run_total<N> window;
-      block_scan(seen, window);
-      before = window.then(before);
-      if (from != 0) break;
+  std::uint64_t* words;
+
+  /// What a block learns of its tile.
+  struct totals {
+    run_total<N> before;  ///< The tile.
+    run_total<N> own;
+    run_total<N> before_thread;
+  };
+
+  /// The whole block calls this, each thread with the total of its rows.
+  __device__ __forceinline__ totals scan(std::size_t tile, run_total<N> const& mine,
+                                         wide<N> const& opening) const noexcept {
+    // An entry for each warp, then one for the tile. At most 31 warps.
+    __shared__ wide<N> sums[warp_lanes];
+    __shared__ unsigned flags[warp_lanes];
+    auto const get = [&](unsigned index) { return run_total<N>{sums[index], flags[index]}; };
+    auto const set = [&](unsigned index, run_total<N> const& total) {
+      sums[index] = total.sum;
+      flags[index] = total.flags;
+    };
+    unsigned const lane = lane_index(), last = warp_lanes - 1;
+    run_total<N> const through = warp_scan(mine);
+    if (lane == last) set(warp_index(), through);
+    __syncthreads();
+    if (warp_index() == 0) {
+      run_total<N> const warps =
+          warp_scan(lane < blockDim.x / warp_lanes ? get(lane) : run_total<N>{});
+      run_total<N> const own = warps.of_lane(last), earlier = warps.of_lane(lane - 1);
+      if (lane == 0) publish(tile, own, own_known);
+      run_total<N> const before = look_back(tile, opening);
+      if (lane == 0) publish(tile, before.then(own), prefix_known | own.has_head);
+      set(lane, lane == last ? own : lane == 0 ? before : before.then(earlier));
     }
-    if (threadIdx.x == 0) publish(tile, before.then(own), prefix_known);
-    return before;
+    __syncthreads();
+    run_total<N> const in_warp = through.of_lane(lane - 1);
+    return {get(0), get(last), lane == 0 ? get(warp_index()) : get(warp_index()).then(in_warp)};
   }
 
  private:
-  static constexpr unsigned own_known = 1;
-  static constexpr unsigned prefix_known = 2;
+  static constexpr unsigned own_known = 4;
+  static constexpr unsigned prefix_known = 8;
+  /// Tiles finish faster than a warp could look at 32 of them at a time.
+  static constexpr unsigned tiles_per_lane = 2;
 
   __device__ __forceinline__ void publish(std::size_t tile, run_total<N> const& total,
                                           unsigned known) const noexcept {
-    sums[2 * tile + known / 2] = total.sum;
-    asm volatile("st.release.gpu.u32 [%0], %1;"
-                 :
-                 : "l"(states + tile), "r"(known | total.flags)
-                 : "memory");
+    std::uint64_t volatile* const to = words + tile * word_count;
+    std::uint64_t low_bytes = 0;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      to[i] = (total.sum[i] & ~std::uint64_t{0xff}) | total.flags | known;
+      low_bytes |= (total.sum[i] & 0xff) << 8 * (i + 1);
+    }
+    to[N] = low_bytes | total.flags | known;
   }
 
-  [[nodiscard]] __device__ __forceinline__ unsigned wait_for(std::size_t tile) const noexcept {
-    unsigned state = 0;
-    while (state == 0)
-      asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(state) : "l"(states + tile) : "memory");
-    return state;
+  /// Returns whether `found` holds a whole total.
+  __device__ __forceinline__ static bool unpack(wide<word_count> const& found,
+                                                run_total<N>& total) noexcept {
+    total.flags = found[N] & 0xff;
+    bool whole = total.flags != 0;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      whole &= (found[i] & 0xff) == total.flags;
+      total.sum[i] = (found[i] & ~std::uint64_t{0xff}) | (found[N] >> 8 * (i + 1) & 0xff);
+    }
+    return whole;
   }
 
-  [[nodiscard]] __device__ __forceinline__ run_total<N> read(std::size_t tile,
-                                                             unsigned state) const noexcept {
-    return {sums[2 * tile + (state & prefix_known) / 2], state & ~(own_known | prefix_known)};
+  /// A total through a tile counts as having a head, since nothing before it is to be added.
+  __device__ __forceinline__ run_total<N> look_back(std::size_t tile,
+                                                    wide<N> const& opening) const noexcept {
+    run_total<N> before;
+    for (auto first = static_cast<std::int64_t>(tile); (before.flags & prefix_known) == 0;) {
+      first -= tiles_per_lane * warp_lanes;
+      std::int64_t const mine = first + tiles_per_lane * lane_index();
+      run_total<N> seen;
+      for (bool whole = false; !whole;) {
+        wide<word_count> found[tiles_per_lane];
+#pragma unroll
+        for (unsigned i = 0; i < tiles_per_lane; ++i) {
+#pragma unroll
+          for (int word = 0; word < word_count; ++word)
+            found[i][word] = peek(words + greater<std::int64_t>(mine + i, 0) * word_count + word);
+        }
+        seen = {};
+        whole = true;
+#pragma unroll
+        for (unsigned i = 0; i < tiles_per_lane; ++i) {
+          run_total<N> one{opening, prefix_known | run_total<N>::has_head};
+          if (mine + i >= 0) whole &= unpack(found[i], one);
+          seen = seen.then(one);
+        }
+      }
+      unsigned const complete =
+          __any_sync(all_lanes, (seen.flags & prefix_known) != 0) ? prefix_known : 0;
+      before = warp_scan(seen).of_lane(warp_lanes - 1).then(before);
+      before.flags |= complete;
+    }
+    before.flags &= ~prefix_known;
+    return before;
   }
 };
 
