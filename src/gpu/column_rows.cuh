@@ -45,9 +45,20 @@ struct column_rows : measure_list {
     }
   }
 
+  /// Holding the next ids in registers instead would spill them. The lanes cover the warp's rows.
+  __device__ __forceinline__ void prefetch_ids(std::uint32_t first_row,
+                                               int rows_left) const noexcept {
+    unsigned const further = (items - 1) * lane_index();
+    if (ids.width == 0 || static_cast<int>(further) >= rows_left) return;
+    asm("prefetch.global.L1 [%0];"
+        :
+        : "l"(static_cast<char const*>(ids.data) + std::size_t{first_row + further} * ids.width));
+  }
+
   __device__ __forceinline__ void find_groups(group_tile& tile, int rows_left,
-                                              std::uint32_t const (&stored)[items],
                                               std::uint32_t& flags) const noexcept {
+    std::uint32_t stored[items];
+    load_ids(tile.first_row, rows_left, stored);
     std::uint32_t highest = 0;
 #pragma unroll
     for (int i = 0; i < items; ++i) highest = greater(highest, tile.groups[i] = stored[i]);

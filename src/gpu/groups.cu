@@ -23,8 +23,12 @@ struct fold_spill {
   __device__ void operator()(std::size_t place) const noexcept {
     spill_table const& spill = cache.spill;
     auto const add = [&](std::int64_t value, int digit) {
-      cache.table.add_at(spill.first_group + place, value, 32 * (cache.first_digit + digit),
-                         plain_add{});
+      std::size_t const group = spill.first_group + place;
+      int const position = 32 * (cache.first_digit + digit);
+      // A term touches one word of the table where a shifted value touches two.
+      if (position == 0 && cache.table.specials == nullptr)
+        return cache.table.add(group, fixed_term{to_wide(value)}, plain_add{});
+      cache.table.add_at(group, value, position, plain_add{});
     };
     if (spill.compact != 0) {
       std::int64_t const carries = spill.carries(*spill.carry_word(place), place);
@@ -88,8 +92,8 @@ void add_list(gpu_backend& on, measure_list& list, group_pass const& pass, bool 
               std::uint64_t* report) {
   cache_layout layout{};
   std::size_t bytes = plan_tables(on, list, pass, layout) * pass.groups * sizeof(std::uint64_t);
-  // Half of L2 may hold copies of the other half, and the rows pass through it too.
-  std::size_t const room = on.device().l2_bytes() * 9 / 20;
+  // The rows pass through L2 too, and each of its halves holds copies from the other.
+  std::size_t const room = on.device().l2_bytes() * 11 / 20;
   bool const forced = on.tuned.strategy == group_strategy::partitioned;
   bool const crowded = bytes > room || forced;
   std::span<cached_table> const tables{list.tables, static_cast<std::size_t>(list.count)};

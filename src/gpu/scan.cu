@@ -38,9 +38,9 @@ class scan_tile {
   /// Rows that are null or past the end become zero. Returns this thread's other rows.
   __device__ __forceinline__ unsigned load() noexcept {
     auto const* const values =
-        static_cast<char const*>(pass_.values.data) + first_ * sizeof(Storage);
+        static_cast<char const*>(pass_.values.data) + (first_ + lane_index()) * sizeof(Storage);
 
-    side_by_side([&](slot& place, std::size_t row) {
+    side_by_side([&](slot& place, unsigned row) {
       char const* const from = values + row * sizeof(Storage);
       if constexpr (sizeof(Storage) == 16) {
         if (reinterpret_cast<std::uintptr_t>(values) % 16 != 0) {
@@ -93,7 +93,7 @@ class scan_tile {
         if (!Plain && (heads_ >> i & 1) != 0) sum = {};
         wide<N> shown = sum;
         sum = sum + in.enter(value(i), taken);
-        if (!pass_.exclusive) shown = sum;
+        if (Plain || !pass_.exclusive) shown = sum;
         if (!in.template leave<ToDouble>(shown, own()[i])) unfit |= 1U << i;
       }
     });
@@ -132,19 +132,20 @@ class scan_tile {
     return low_bytes<Storage>(own()[item]);
   }
 
-  /// Compiles `walk` twice, so that a warp with no heads pays nothing for them.
+  /// Compiles `walk` twice, so that a plain inclusive scan pays nothing for the other kinds.
   template <class Walk>
   __device__ __forceinline__ void with_plain(Walk walk) const noexcept {
-    __all_sync(all_lanes, heads_ == 0) ? walk(std::true_type{}) : walk(std::false_type{});
+    __all_sync(all_lanes, heads_ == 0 && !pass_.exclusive) ? walk(std::true_type{})
+                                                           : walk(std::false_type{});
   }
 
+  /// Calls `move(slot, row)` for every 32nd row, counted from that of this lane's number.
   template <class Move>
   __device__ __forceinline__ void side_by_side(Move move) const noexcept {
     slot* const place = dynamic_shared<slot>() + warp_index() * warp_lanes * (items + 1) +
                         lane_index() + lane_index() / items;
     auto const move_item = [&](unsigned i) {
-      move(place[i * (warp_lanes + warp_lanes / items)],
-           std::size_t{lane_index()} + i * warp_lanes);
+      move(place[i * (warp_lanes + warp_lanes / items)], i * warp_lanes);
     };
     if (rows_ == items * warp_lanes) {
 #pragma unroll
@@ -157,8 +158,8 @@ class scan_tile {
 
   template <class T>
   __device__ __forceinline__ void store() const noexcept {
-    side_by_side([out = static_cast<T*>(pass_.out.data) + first_](
-                     slot const& place, std::size_t row) { out[row] = low_bytes<T>(place); });
+    side_by_side([out = static_cast<T*>(pass_.out.data) + first_ + lane_index()](
+                     slot const& place, unsigned row) { out[row] = low_bytes<T>(place); });
   }
 
   scan_pass const& pass_;
@@ -167,12 +168,25 @@ class scan_tile {
   unsigned heads_ = 0;
 };
 
+/// Starts a later tile on its way to L2. Every tile waits for the slowest load before it, and loads
+/// from L2 vary far less than those from memory.
+__device__ __forceinline__ void prefetch_tile([[maybe_unused]] scan_pass const& pass,
+                                              [[maybe_unused]] std::size_t index,
+                                              [[maybe_unused]] unsigned tile_rows) noexcept {
+#if __CUDA_ARCH__ >= 900
+  if ((index + 1) * tile_rows > pass.rows) return;
+  unsigned const bytes = tile_rows * pass.values.width;
+  std::uintptr_t const start = reinterpret_cast<std::uintptr_t>(pass.values.data) + index * bytes;
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(start / 16 * 16), "r"(bytes));
+#endif
+}
+
 /// Any launch of whole warps works, with the shared memory of a `scan_tile`. It does nothing unless
-/// the window has N limbs.
+/// the window has N limbs. Each tile prefetches the one `ahead` of it.
 template <class Storage, int N>
 __global__ void __launch_bounds__(scan_threads, 3)
     scan_kernel(__grid_constant__ scan_pass const pass, scan_control* control, tile_chain<N> chain,
-                std::size_t tiles) {
+                std::size_t tiles, unsigned ahead) {
   __shared__ std::size_t next;
   if (control->limbs != N) return;
   scan_window<Storage, N> const window{pass, *control};
@@ -193,6 +207,7 @@ __global__ void __launch_bounds__(scan_threads, 3)
     std::size_t const index = next;
     if (index >= tiles) break;
     scan_tile<Storage, N> tile{pass, index};
+    if (threadIdx.x == 0) prefetch_tile(pass, index + ahead, blockDim.x * tile.items);
     unsigned const present = tile.load();
     auto const [before, own, before_thread] =
         chain.scan(index, tile.total(window), resize<N>(control->opening));
@@ -220,6 +235,9 @@ void fast_scan(gpu_backend& on, scan_pass const& pass) {
   launcher const& device = on.device();
   unsigned const threads = device.threads(scan_threads, shared_per_thread);
   std::size_t const tiles = divide_up<std::size_t>(pass.rows, threads * window::items);
+  // Further ahead than this, prefetched rows are pushed out before they are read.
+  auto const ahead =
+      static_cast<unsigned>(device.l2_bytes() / 9 / (threads * window::items * sizeof(Storage)));
   buffer const zeros = on.allocate_filled(sizeof(scan_control) + tiles * tile_chain<4>::word_count *
                                                                      sizeof(std::uint64_t));
   auto* const control = static_cast<scan_control*>(zeros.get());
@@ -230,7 +248,7 @@ void fast_scan(gpu_backend& on, scan_pass const& pass) {
   (device.launch(
        scan_kernel<Storage, Limbs>,
        device.fill_device(scan_kernel<Storage, Limbs>, tiles, threads, threads * shared_per_thread),
-       pass, control, {reinterpret_cast<std::uint64_t*>(control + 1)}, tiles),
+       pass, control, {reinterpret_cast<std::uint64_t*>(control + 1)}, tiles, ahead),
    ...);
   // Enough chunks to fill the device, and few enough for a short tree.
   scan_in_chunks(on, pass, std::clamp<std::size_t>(pass.rows / 64, 1, std::size_t{1} << 16),

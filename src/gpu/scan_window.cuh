@@ -63,53 +63,57 @@ struct scan_window<Float, N> {
   __device__ __forceinline__ scan_window(scan_pass const&, scan_control const& control) noexcept
       : base{control.base}, reach{static_cast<unsigned>(control.reach)} {}
 
-  /// Clears `taken` if the value lies outside the window, as special ones do.
+  /// Clears `taken` if the value lies outside the window, as special and subnormal ones do.
   __device__ __forceinline__ wide<N> enter(Float value, bool& taken) const noexcept {
-    auto const term = finite_term(value);
-    int const shift = term.position - base;
-    taken &= static_cast<unsigned>(shift) <= reach || is_zero(term.value);
+    using traits = ieee<Float>;
+    auto const size = to_bits(without_sign(value));
+    int const shift = static_cast<int>(size >> traits::fraction_bits) - 1 - base;
+    taken &= static_cast<unsigned>(shift) <= reach || size == 0;
+    std::uint64_t const significand = (size & (traits::hidden_bit - 1)) | traits::hidden_bit;
+    wide<N> aligned{};
     if constexpr (N == 2) {
-      return to_wide(static_cast<int128>(
-          static_cast<uint128>(static_cast<std::int64_t>(term.value[0])) << (shift & 127)));
-    } else {
-      return sign_extend<N>(term.value) << shift;
+      // PTX shifts give zero past 63, which is what a zero value needs.
+      asm("shl.b64 %0, %1, %2;" : "=l"(aligned.limb[0]) : "l"(significand), "r"(shift));
+      asm("shr.u64 %0, %1, %2;" : "=l"(aligned.limb[1]) : "l"(significand), "r"(64 - shift));
+    } else if (size != 0) {
+      aligned = wide<N>{significand} << shift;
     }
+    return negate_if(aligned, (to_bits(value) >> (8 * sizeof value - 32) & 0x80000000U) != 0);
   }
 
   /// The hardware rounds 64 bits to nearest even whatever the compiler's flags; any bits after
   /// those are folded into the last.
   template <bool ToDouble>
   __device__ __forceinline__ bool leave(wide<N> const& total, slot& out) const noexcept {
-    wide<N> const size = magnitude(total);
-    std::uint64_t high = size[1], low = size[0], rest = 0;
+    std::uint64_t const sign = sign_fill(total[N - 1]);
+    std::uint64_t high = total[1], low = total[0], rest = 0;
     int exponent = base + ieee<Float>::unit;
 #pragma unroll
     for (int i = 2; i < N; ++i) {
-      if (is_filled(size, i)) break;
+      if (sign_fill(high) == sign && is_filled(total, i, sign)) break;
       rest |= low;
       low = high;
-      high = size[i];
+      high = total[i];
       exponent += 64;
     }
     std::uint64_t top = low;
-    if (high != 0) {
-      int const spare = leading_zeros(high);
+    if (high != sign_fill(low)) {
+      int const spare = leading_zeros(high ^ sign) - 1;
       top = funnel_left(high, low, spare) | ((low << spare | rest) != 0 ? 1 : 0);
       exponent += 64 - spare;
     }
     if (top == 0) exponent = 0;
-    out = ToDouble ? scaled_bits(__ull2double_rn(top), exponent, is_negative(total))
-                   : scaled_bits(__ull2float_rn(top), exponent, is_negative(total));
+    auto const value = static_cast<long long>(top);
+    out = ToDouble ? scaled_bits(__ll2double_rn(value), exponent)
+                   : scaled_bits(__ll2float_rn(value), exponent);
     return true;
   }
 
  private:
   template <class Result>
-  __device__ __forceinline__ static std::uint64_t scaled_bits(Result x, int exponent,
-                                                              bool negative) noexcept {
-    using traits = ieee<Result>;
-    return (to_bits(x) + (static_cast<typename traits::bits>(exponent) << traits::fraction_bits)) |
-           (negative ? traits::sign_bit : 0);
+  __device__ __forceinline__ static std::uint64_t scaled_bits(Result x, int exponent) noexcept {
+    return to_bits(x) +
+           (static_cast<typename ieee<Result>::bits>(exponent) << ieee<Result>::fraction_bits);
   }
 };
 
@@ -164,11 +168,12 @@ __global__ void __launch_bounds__(window_threads)
     int const past_finite = (pass.out.width == 8 ? 1024 : 128) - traits::unit;
     for (int const limbs : {2, 4}) {
       // Rows that the sample missed are more often tiny than huge.
-      int const spare = 64 * limbs - (top - low);
+      int const width = limbs == 2 ? lesser(128, 63 + bits + 2) : 64 * limbs;
+      int const spare = width - (top - low);
       if (spare < (limbs == 2 ? 12 : 0)) continue;
       int const base = greater(greater(low - spare + spare / 5, least_normal), 0);
       int const reach =
-          lesser(lesser(base + 64 * limbs, past_finite) - 2 - bits, +traits::max_position) - base;
+          lesser(lesser(base + width, past_finite) - 2 - bits, +traits::max_position) - base;
       if (base > low || reach < 0 || opening_top > past_finite - 2) return;
       wide<5> part{};
       for (int i = 0; i < 5 && base / 64 + i < opening.size; ++i)

@@ -81,7 +81,8 @@ class accumulator {
   [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr Result total() const noexcept {
     auto const sum = state_.value();
     if constexpr (detail::binary_float<T>) {
-      static_assert(detail::binary_float<Result>, "crossfoot: a float total is a float or a double");
+      static_assert(detail::binary_float<Result>,
+                    "crossfoot: a float total is a float or a double");
       return sum.template to_float<Result>(detail::ieee<T>::unit);
     } else {
       static_assert(std::is_same_v<typename detail::element<Result>::total, total_type> &&

@@ -27,8 +27,8 @@ using range_value_t = std::remove_cvref_t<decltype(*std::declval<range_pointer_t
 
 /// A contiguous range of numbers: an array, a vector, a span or a `thrust::device_vector`.
 template <class Range>
-concept number_range = fixed_point<range_value_t<Range>> ||
-    std::is_arithmetic_v<range_value_t<Range>>;
+concept number_range =
+    fixed_point<range_value_t<Range>> || std::is_arithmetic_v<range_value_t<Range>>;
 
 }  // namespace detail
 

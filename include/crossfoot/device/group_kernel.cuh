@@ -37,8 +37,8 @@ struct group_range {
 };
 
 /// Any one-dimensional launch of whole warps works. A whole warp calls these members of `Rows`:
-/// - `load_ids(first_row, rows_left, ids)` starts the loads of a tile's ids, a tile ahead;
-/// - `find_groups(tile, rows_left, ids, flags)` sets `tile.groups` from them;
+/// - `find_groups(tile, rows_left, flags)` sets `tile.groups`;
+/// - `prefetch_ids(first_row, rows_left)` brings the next tile's ids nearer;
 /// - `add(layout, tile, flags)` adds the tile to each of its `cached_table`s;
 /// - `flush(layout)` flushes those.
 ///
@@ -51,8 +51,6 @@ __global__ void __launch_bounds__(group_threads)
   std::uint32_t warp_row =
       (blockIdx.x * blockDim.x + warp_index() * warp_lanes) * group_tile::items;
   auto const rows_left = [&](std::uint32_t from) { return static_cast<int>(range.rows - from); };
-  std::uint32_t ids[group_tile::items];
-  rows.load_ids(warp_row + lane_index(), rows_left(warp_row + lane_index()), ids);
   layout.clear();
   __syncthreads();
 
@@ -60,12 +58,12 @@ __global__ void __launch_bounds__(group_threads)
   for (; warp_row < range.rows; warp_row += step) {
     group_tile tile;
     tile.first_row = warp_row + lane_index();
-    rows.find_groups(tile, rows_left(tile.first_row), ids, flags);
+    rows.find_groups(tile, rows_left(tile.first_row), flags);
 #pragma unroll
     for (std::uint32_t& group : tile.groups) {
       if (group - range.first_group >= range.groups) group = no_index;
     }
-    rows.load_ids(tile.first_row + step, rows_left(tile.first_row + step), ids);
+    rows.prefetch_ids(tile.first_row + step, rows_left(tile.first_row + step));
     layout.find_cells(tile.groups, tile.cells);
     rows.add(layout, tile, flags);
   }
