@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(key_threads)
   }
 }
 
-constexpr int head_words = 8;
+constexpr int head_words = 16;
 
 /// Any launch of whole warps works. A warp takes `head_words` words at a time.
 template <class Bits>
@@ -79,9 +79,15 @@ __global__ void __launch_bounds__(key_threads)
     bool starts[head_words];
     if (start != 0 && rows - start >= tile && !keys.validity.has_nulls()) {
       Bits const* const mine = static_cast<Bits const*>(keys.data) + start + lane_index();
+      Bits bits[head_words + 1] = {lane_index() == warp_lanes - 1 ? *(mine - warp_lanes) : 0};
 #pragma unroll
-      for (int i = 0; i < head_words; ++i)
-        starts[i] = __ldg(mine + i * warp_lanes) != __ldg(mine + i * warp_lanes - 1);
+      for (int i = 0; i < head_words; ++i) bits[i + 1] = __ldcs(mine + i * warp_lanes);
+#pragma unroll
+      for (int i = 0; i < head_words; ++i) {
+        // The last lane hands lane 0 its key from the 32 rows before.
+        Bits const handed = lane_index() == warp_lanes - 1 ? bits[i] : bits[i + 1];
+        starts[i] = bits[i + 1] != __shfl_sync(all_lanes, handed, lane_index() + warp_lanes - 1);
+      }
     } else {
 #pragma unroll
       for (int i = 0; i < head_words; ++i) {

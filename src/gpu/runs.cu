@@ -8,7 +8,7 @@ namespace {
 
 constexpr int run_threads = 256;
 /// The consecutive rows of one warp.
-constexpr std::uint32_t span_bits = 12;
+constexpr std::uint32_t span_bits = 11;
 constexpr std::uint32_t span_rows = 1U << span_bits;
 
 /// A warp's walk along its span. Each lane holds its part of the open run in registers, as an
@@ -23,7 +23,13 @@ class run_walker {
 
   __device__ run_walker(id_ref const& ids, digit_table const& table, int base,
                         std::uint32_t first_row) noexcept
-      : ids_{ids}, table_{table}, base_{base}, run_{ids.runs.ranks[first_row / warp_lanes] - 1} {}
+      : ids_{ids},
+        table_{table},
+        base_{base},
+        positions_{static_cast<unsigned>(greater(
+            lesser(reach + 1, 64 * (table.window.end() - digits_touched<std::uint64_t, Term>)-base),
+            0))},
+        run_{ids.runs.ranks[first_row / warp_lanes] - 1} {}
 
   /// Takes 32 rows, one from each lane, of which those in `heads` start a run.
   __device__ __forceinline__ void add(Term const& term, std::uint32_t heads,
@@ -31,7 +37,7 @@ class run_walker {
     wide<limbs> value = sign_extend<limbs>(term.value);
     if constexpr (Term::floating) {
       auto const shift = static_cast<unsigned>(term.position - base_);
-      if (shift > reach || !table_.window.takes(term)) {
+      if (shift >= positions_) {
         if (!is_zero(term.value))
           flags |= add_outlier(table_, ids_.label(run_of_lane(heads)), term);
         value = {};
@@ -90,6 +96,7 @@ class run_walker {
   id_ref const& ids_;
   digit_table const& table_;
   int base_;
+  unsigned positions_;  ///< From `base_` on, that both the registers and the table take.
   std::uint32_t run_;
   wide<limbs> open_{};
 };
@@ -125,7 +132,8 @@ __global__ void __launch_bounds__(run_threads, 4)
   for (std::uint32_t start = (blockIdx.x * blockDim.x + threadIdx.x) / warp_lanes * span_rows;
        start < row_count; start += warps * span_rows) {
     run_walker<Term> walker{ids, measure.table, base, start};
-    for (std::uint32_t first = start; first < lesser(start + span_rows, row_count); first += tile) {
+    std::uint32_t const end = lesser(start + span_rows, row_count);
+    for (std::uint32_t first = start; first < end; first += tile) {
       tile_rows rows{first + lane_index(), {}};
       std::uint32_t heads[tile_rows::items];
 #pragma unroll
@@ -135,7 +143,7 @@ __global__ void __launch_bounds__(run_threads, 4)
             first + i * warp_lanes < row_count ? __ldg(ids.runs.heads + first / warp_lanes + i) : 0;
       }
       // The warp's next loads wait for these, so bring their rows nearer in the meantime.
-      if (first + 3 * tile <= row_count && measure.kind != measure_kind::count) {
+      if (first + 3 * tile <= end && measure.kind != measure_kind::count) {
         measure.values.prefetch(first + 2 * tile + tile_rows::items * lane_index());
       }
       Term terms[tile_rows::items];
