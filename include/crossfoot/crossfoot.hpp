@@ -2,6 +2,8 @@
 #pragma once
 
 #include <crossfoot/accumulator/accumulator.hpp>
+#include <crossfoot/accumulator/bytes.hpp>
+#include <crossfoot/accumulator/lanes.hpp>
 #include <crossfoot/algorithm/elementwise.hpp>
 #include <crossfoot/algorithm/group_by.hpp>
 #include <crossfoot/algorithm/scan.hpp>

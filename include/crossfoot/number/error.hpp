@@ -18,7 +18,8 @@ enum class errc : std::uint8_t {
   bad_text,          ///< Text is not a number.
   bad_argument,      ///< Types, lengths, ids or options do not fit the call.
   out_of_memory,
-  device,  ///< CUDA failed, or there is no GPU.
+  device,     ///< CUDA failed, or there is no GPU.
+  bad_bytes,  ///< Stored state is damaged, or of a newer version.
 };
 
 /// The base of everything the library throws. `what()` names the operation, the place and the
