@@ -1,5 +1,6 @@
 # Defines crossfoot_arrow, which brings Arrow and Parquet: installed ones, or else those in the
-# pyarrow wheel that scripts/setup puts in .venv.
+# pyarrow wheel that scripts/setup puts in .venv. For a wheel, its properties BUNDLED_LIBRARIES and
+# BUNDLED_LICENSES list the files that must be installed with a program.
 
 add_library(crossfoot_arrow INTERFACE)
 
@@ -19,6 +20,9 @@ endif()
 list(GET wheel_parquet 0 wheel_parquet)
 cmake_path(GET wheel_parquet PARENT_PATH wheel)
 file(GLOB wheel_arrow ${wheel}/libarrow.so.*)
+file(GLOB wheel_licenses ${wheel}-*.dist-info/licenses/*)
+set_target_properties(crossfoot_arrow PROPERTIES
+  BUNDLED_LIBRARIES "${wheel_parquet};${wheel_arrow}" BUNDLED_LICENSES "${wheel_licenses}")
 
 target_include_directories(crossfoot_arrow SYSTEM INTERFACE ${wheel}/include)
 target_link_libraries(crossfoot_arrow INTERFACE ${wheel_parquet} ${wheel_arrow})

@@ -1,5 +1,29 @@
 # Enables CUDA if it is wanted and there is a compiler, and sets CROSSFOOT_HAS_CUDA.
 
+# Each architecture costs a compilation of every kernel, so the default is this machine's GPUs.
+# With none, it is machine code for the H100 and PTX that the driver compiles for sm_75 and later.
+function(crossfoot_default_architectures result)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE capabilities ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
+  string(REPLACE "." "" capabilities "${capabilities}")
+  list(REMOVE_DUPLICATES capabilities)
+  if(NOT capabilities)
+    set(capabilities 90-real 75-virtual)
+  endif()
+  set(${result} ${capabilities} PARENT_SCOPE)
+endfunction()
+
+# CMake learned nvcc's flag for C++20 in 3.25.2. A parent's kernels need it for our headers too.
+if(CMAKE_VERSION VERSION_LESS 3.25.2)
+  foreach(kind STANDARD EXTENSION)
+    set(CMAKE_CUDA20_${kind}_COMPILE_OPTION -std=c++20)
+    if(NOT PROJECT_IS_TOP_LEVEL)
+      set(CMAKE_CUDA20_${kind}_COMPILE_OPTION -std=c++20 PARENT_SCOPE)
+    endif()
+  endforeach()
+endif()
+
 set(CROSSFOOT_HAS_CUDA OFF)
 if(CROSSFOOT_CUDA)
   include(CheckLanguage)
@@ -7,23 +31,17 @@ if(CROSSFOOT_CUDA)
 endif()
 
 if(CROSSFOOT_CUDA AND CMAKE_CUDA_COMPILER)
-  # Each architecture costs a compilation of every kernel, so the default is this machine's GPUs.
-  # With none, it is machine code for the H100 and PTX that the driver compiles for sm_75 and later.
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE capabilities ERROR_QUIET)
-    string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
-    string(REPLACE "." "" capabilities "${capabilities}")
-    list(REMOVE_DUPLICATES capabilities)
-    if(NOT capabilities)
-      set(capabilities 90-real 75-virtual)
-    endif()
-    set(CMAKE_CUDA_ARCHITECTURES ${capabilities} CACHE STRING "The GPUs to compile for")
+  if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    crossfoot_default_architectures(architectures)
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The GPUs to compile for")
   endif()
   enable_language(CUDA)
-  if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # CMake learned this flag in 3.25.2.
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  # The cached list is the parent's. It may name GPUs before sm_75, as CUDA 12's default does.
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    list(FILTER CMAKE_CUDA_ARCHITECTURES EXCLUDE REGEX "^([3-6][0-9]|7[0-4])(-|$)")
+    if(CMAKE_CUDA_ARCHITECTURES STREQUAL "")
+      crossfoot_default_architectures(CMAKE_CUDA_ARCHITECTURES)
+    endif()
   endif()
   find_package(CUDAToolkit 12 REQUIRED)
   set(CROSSFOOT_HAS_CUDA ON)

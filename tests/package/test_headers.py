@@ -1,0 +1,49 @@
+"""Every public header compiles alone, without a warning."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import pytest
+from consumers import CHECKOUT, CORES, NVCC, attempt, needs_nvcc
+
+INCLUDE = CHECKOUT / "include"
+HEADERS = sorted(str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*") if path.is_file())
+
+HOST = ["-x", "c++", "-fsyntax-only", "-Wall", "-Wextra", "-Werror"]
+# The device pass parses host code too, and is the earliest at which nvcc can stop.
+DEVICE = ["-x", "cu", "-ptx", "-arch=sm_75", "-Werror=all-warnings", "-o", "/dev/null"]
+
+
+@cache
+def needs_cuda(header):
+    """Only the device layer may: its .cuh files, and whatever there brings in CUDA's runtime."""
+    names = re.findall(r"^#include <(.*)>", (INCLUDE / header).read_text(), re.MULTILINE)
+    ours = (name for name in names if name in HEADERS)
+    in_device_layer = header.startswith("crossfoot/device")
+    return in_device_layer and (
+        header.endswith(".cuh") or "cuda_runtime.h" in names or any(map(needs_cuda, ours))
+    )
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags"),
+    [
+        pytest.param("g++", HOST, id="g++"),
+        pytest.param("clang++", HOST, id="clang++"),
+        pytest.param(NVCC, DEVICE, id="nvcc", marks=needs_nvcc),
+    ],
+)
+def test_each_header_compiles_alone(compiler, flags, tmp_path):
+    def compile_alone(header):
+        source = tmp_path / (header.replace("/", "-") + ".cpp")
+        source.write_text(f"#include <{header}>\n")
+        return attempt(compiler, "-std=c++20", f"-I{INCLUDE}", *flags, source)
+
+    headers = [header for header in HEADERS if flags is DEVICE or not needs_cuda(header)]
+    assert "crossfoot/crossfoot.hpp" in headers
+    with ThreadPoolExecutor(CORES) as pool:
+        results = zip(headers, pool.map(compile_alone, headers), strict=True)
+    errors = {header: result.stdout for header, result in results if result.returncode}
+    # One fault shows in every header that includes it, so the first report is enough.
+    assert list(errors) == [], next(iter(errors.values()))
