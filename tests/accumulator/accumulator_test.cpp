@@ -103,6 +103,9 @@ TEST(AccumulatorLimits, HoldsTheLargestValueAsOftenAsItCanCount) {
   EXPECT_EQ(to_string(fixed), ((power(2, 127) - 1) << 63).str());
   EXPECT_TRUE(std::isnan((floats += floats).total()));
   EXPECT_NE((fixed += fixed).invalid_count(), 0U);
+  EXPECT_TRUE(std::isnan((floats += std::numeric_limits<double>::quiet_NaN()).total()));
+  EXPECT_TRUE(std::isnan((floats += floats).total()));
+  EXPECT_EQ(floats.count(), std::numeric_limits<std::uint64_t>::max());
 }
 
 template <class T, class Value>

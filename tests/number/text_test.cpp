@@ -22,7 +22,7 @@ std::pair<std::string, rational> any_text(detail::format const& type, random_val
   return {(digits < 0 ? "-" : random.one_in(8) ? "+" : "") + text, digits * unit_of(10, -decimals)};
 }
 
-std::string plain_text(big coefficient, detail::format const& type) {
+std::string plain_text(big const& coefficient, detail::format const& type) {
   if (type.radix == 10) return decimal_text(coefficient, type.scale);
   rational value = coefficient * unit_of(2, -type.scale);
   int decimals = 0;

@@ -21,6 +21,23 @@ concept lossy_as = std::is_arithmetic_v<From> && std::is_arithmetic_v<To> &&
     (std::numeric_limits<From>::digits > std::numeric_limits<To>::digits ||
      (std::is_floating_point_v<From> && std::is_integral_v<To>));
 
+template <class From, class To>
+concept exact_as = std::is_convertible_v<From, To> && !lossy_as<From, To>;
+
+template <class To, class From>
+CROSSFOOT_INLINE constexpr To exactly(From const& value) noexcept {
+  static_assert(exact_as<From, To>, "crossfoot: converting this value to the sum's type may round");
+  if constexpr (std::is_same_v<From, float> && std::is_same_v<To, double>) {
+    // A cast would drop a subnormal under flush-to-zero.
+    float_parts const parts = split_float(value);
+    if (parts.kind != special::none) return special_float<double>(parts.kind);
+    return round_to_float<double>(truncated<1>{{parts.significand}},
+                                  parts.position + ieee<float>::unit, parts.negative);
+  } else {
+    return value;
+  }
+}
+
 /// The signed sum of fixed-point terms, whatever its size.
 template <int Words>
 CROSSFOOT_INLINE constexpr wide<Words + 1> signed_total(total_value<Words> const& total) noexcept {
@@ -64,6 +81,18 @@ class accumulator {
   CROSSFOOT_HOST_DEVICE constexpr accumulator& operator-=(accumulator const& other) noexcept {
     state_.merge(other.state_, true);
     return *this;
+  }
+
+  template <std::same_as<float> Float>
+  requires std::same_as<T, double> CROSSFOOT_HOST_DEVICE constexpr accumulator& operator+=(
+      Float value) noexcept {
+    return *this += detail::exactly<T>(value);
+  }
+
+  template <std::same_as<float> Float>
+  requires std::same_as<T, double> CROSSFOOT_HOST_DEVICE constexpr accumulator& operator-=(
+      Float value) noexcept {
+    return *this -= detail::exactly<T>(value);
   }
 
   /// A conversion that could change the value would make the total inexact.

@@ -101,16 +101,24 @@ struct exact_sum {
 
   template <class Term, class Add = plain_add>
   CROSSFOOT_INLINE constexpr void add_row(Term const& x, Add add = {}) noexcept {
-    add(&counts[0], std::uint64_t{1});
+    if (add(&counts[0], std::uint64_t{1}) == ~std::uint64_t{0}) return give_up();
     if (x.kind != special::none) add(&counts[static_cast<int>(x.kind)], std::uint64_t{1});
     add_value(x, add);
   }
 
-  /// Adds `other`, or its negation. A sum of more than 2^64 - 1 rows becomes undefined.
+  /// A sum of more than 2^64 - 1 rows is undefined. No further rows can wrap the count that says
+  /// so.
+  CROSSFOOT_INLINE constexpr void give_up() noexcept {
+    counts[0] = ~std::uint64_t{0};
+    counts[1] = top_bit<std::uint64_t>;
+    counts[2] = counts[3] = 0;
+  }
+
+  /// Adds `other`, or its negation.
   CROSSFOOT_HOST_DEVICE constexpr void merge(exact_sum const other, bool negate = false) noexcept {
     bool const too_many = counts[0] + other.counts[0] < counts[0];
     for (int i = 0; i < 4; ++i) counts[i] += other.counts[negate && i >= 2 ? 5 - i : i];
-    if (too_many) counts[0] = counts[1] = ~std::uint64_t{0};
+    if (too_many) give_up();
     for (int i = 0; i < Words; ++i) {
       add_at(negate ? ~other.words[i] : other.words[i], 64 * i);
       if (negate) add_at(1, 64 * i);

@@ -77,7 +77,7 @@ template <int N>
 CROSSFOOT_INLINE constexpr bool operator<(wide<N> const& a, wide<N> const& b) noexcept {
   bool less = false;
   CROSSFOOT_UNROLL
-  for (int i = 0; i < N; ++i) less = (a[i] < b[i]) | ((a[i] == b[i]) & less);
+  for (int i = 0; i < N; ++i) less = (a[i] < b[i]) | int{(a[i] == b[i]) & less};
   return less;
 }
 
