@@ -20,7 +20,10 @@ struct measure_list {
 /// Launches without `Products` get by with fewer registers.
 template <class Term, bool Products>
 struct column_rows : measure_list {
+  using tile_type = group_tile;
   static constexpr int items = group_tile::items;
+
+  __device__ __forceinline__ void start() const noexcept {}
 
   __device__ __forceinline__ void load_ids(std::uint32_t first_row, int rows_left,
                                            std::uint32_t (&stored)[items]) const noexcept {

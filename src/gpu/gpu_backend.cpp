@@ -5,7 +5,11 @@
 namespace crossfoot {
 
 gpu::gpu(CUstream_st* stream, CUmemPoolHandle_st* pool)
-    : executor{std::make_shared<detail::gpu_backend>(stream, pool)}, stream_{stream} {}
+    : executor{std::make_shared<detail::gpu_backend>(stream, pool)}, stream_{stream} {
+  auto const& made = static_cast<detail::gpu_backend const&>(*detail::backend_of(*this));
+  pool_ = made.pool();
+  device_ = made.device().device();
+}
 
 bool gpu::available() noexcept {
   int devices = 0;

@@ -8,24 +8,6 @@
 
 namespace crossfoot::detail {
 
-/// Makes a device current until it goes out of scope.
-class device_scope {
- public:
-  explicit device_scope(int device) noexcept : wanted_{device} {
-    // If these fail, so does the call that follows, and it reports.
-    if (cudaGetDevice(&before_) == cudaSuccess && before_ != wanted_) cudaSetDevice(wanted_);
-  }
-  device_scope(device_scope const&) = delete;
-  device_scope& operator=(device_scope const&) = delete;
-  ~device_scope() {
-    if (before_ != wanted_) cudaSetDevice(before_);
-  }
-
- private:
-  int wanted_;
-  int before_ = wanted_;
-};
-
 class gpu_backend final : public backend {
  public:
   gpu_backend(cudaStream_t stream, cudaMemPool_t pool);
@@ -55,6 +37,7 @@ class gpu_backend final : public backend {
   std::optional<job_failure> run(scan_job const& job, std::size_t count) override;
   std::optional<job_failure> run(group_job const& job, std::size_t count) override;
 
+  [[nodiscard]] cudaMemPool_t pool() const noexcept { return pool_; }
   [[nodiscard]] launcher const& device() const noexcept { return device_; }
   [[nodiscard]] device_scope enter() const noexcept { return device_scope{device_.device()}; }
 

@@ -1,3 +1,4 @@
+#include <crossfoot/algorithm/executor.hpp>
 #include <crossfoot/device/lanes.cuh>
 
 #include "accumulator/lanes_case.hpp"

@@ -50,12 +50,16 @@ class gpu : public executor {
   [[nodiscard]] static bool available() noexcept;
 
   [[nodiscard]] CUstream_st* stream() const noexcept { return stream_; }
+  [[nodiscard]] CUmemPoolHandle_st* pool() const noexcept { return pool_; }
+  [[nodiscard]] int device() const noexcept { return device_; }
 
   /// Waits for the stream.
   void wait() const;
 
  private:
   CUstream_st* stream_;
+  CUmemPoolHandle_st* pool_ = nullptr;
+  int device_ = 0;
 };
 
 }  // namespace crossfoot

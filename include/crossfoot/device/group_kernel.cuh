@@ -37,7 +37,8 @@ struct group_range {
 };
 
 /// Any one-dimensional launch of whole warps works. A whole warp calls these members of `Rows`:
-/// - `find_groups(tile, rows_left, flags)` sets `tile.groups`;
+/// - `start()` comes before a barrier;
+/// - `find_groups(tile, rows_left, flags)` sets the `groups` of its `tile_type`, a `group_tile`;
 /// - `prefetch_ids(first_row, rows_left)` brings the next tile's ids nearer;
 /// - `add(layout, tile, flags)` adds the tile to each of its `cached_table`s;
 /// - `flush(layout)` flushes those.
@@ -52,11 +53,12 @@ __global__ void __launch_bounds__(group_threads)
       (blockIdx.x * blockDim.x + warp_index() * warp_lanes) * group_tile::items;
   auto const rows_left = [&](std::uint32_t from) { return static_cast<int>(range.rows - from); };
   layout.clear();
+  rows.start();
   __syncthreads();
 
   std::uint32_t flags = 0;
   for (; warp_row < range.rows; warp_row += step) {
-    group_tile tile;
+    typename Rows::tile_type tile;
     tile.first_row = warp_row + lane_index();
     rows.find_groups(tile, rows_left(tile.first_row), flags);
 #pragma unroll

@@ -20,6 +20,24 @@ inline void check_cuda(cudaError_t status, char const* step) {
                    std::string{"gpu: "} + step + " failed: " + cudaGetErrorString(status)};
 }
 
+/// Makes a device current until it goes out of scope.
+class device_scope {
+ public:
+  explicit device_scope(int device) noexcept : wanted_{device} {
+    // If these fail, so does the call that follows, and it reports.
+    if (cudaGetDevice(&before_) == cudaSuccess && before_ != wanted_) cudaSetDevice(wanted_);
+  }
+  device_scope(device_scope const&) = delete;
+  device_scope& operator=(device_scope const&) = delete;
+  ~device_scope() {
+    if (before_ != wanted_) cudaSetDevice(before_);
+  }
+
+ private:
+  int wanted_;
+  int before_ = wanted_;
+};
+
 struct launch_shape {
   unsigned blocks;
   unsigned threads;

@@ -14,9 +14,10 @@ __device__ __forceinline__ unsigned warp_index() noexcept { return threadIdx.x /
 
 /// The value of lane `source`, taken modulo 32.
 template <int N>
-__device__ __forceinline__ wide<N> from_lane(wide<N> x, unsigned source) noexcept {
+__device__ __forceinline__ wide<N> from_lane(wide<N> x, unsigned source,
+                                             unsigned callers = all_lanes) noexcept {
 #pragma unroll
-  for (int i = 0; i < N; ++i) x[i] = __shfl_sync(all_lanes, x[i], static_cast<int>(source));
+  for (int i = 0; i < N; ++i) x[i] = __shfl_sync(callers, x[i], static_cast<int>(source));
   return x;
 }
 
