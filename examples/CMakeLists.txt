@@ -19,6 +19,10 @@ if(TARGET crossfoot_arrow)
   crossfoot_example(tpch_q1.cpp crossfoot_arrow)
 endif()
 
+if(CROSSFOOT_HAS_CUDA)
+  crossfoot_example(monte_carlo.cu)
+endif()
+
 if(NOT CROSSFOOT_TESTS)
   return()
 endif()
@@ -39,6 +43,12 @@ if(MPI_FOUND AND MPIEXEC_EXECUTABLE)
     set_tests_properties(example.mpi_total_${ranks} PROPERTIES TIMEOUT 300 RESOURCE_LOCK mpi
       ENVIRONMENT "${crossfoot_mpi_environment}")
   endforeach()
+endif()
+
+if(TARGET monte_carlo)
+  add_test(NAME example.monte_carlo
+           COMMAND ${CROSSFOOT_PYTHON} ${here}/check_monte_carlo.py $<TARGET_FILE:monte_carlo>)
+  set_tests_properties(example.monte_carlo PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 if(TARGET tpch_q1)

@@ -1,0 +1,31 @@
+#include "fused.hpp"
+#include "suite.hpp"
+
+namespace crossfoot::bench {
+
+void add_fused(suite& cases) {
+  cases.add("transform_sum_monte_carlo", [&] {
+    cases.compare([&] { fused_profit(cases.device, cases.rows); },
+                  "the same loop and CUB BlockReduce", cub_profit(cases.rows));
+    cases.verify(fused_profit(cases.device, cases.rows) ==
+                 sum(cases.host, cases.on_host(stored_profits(cases.rows))));
+  });
+  cases.add("transform_group_by_monte_carlo", [&] {
+    cases.compare([&] { fused_profit_by_desk(cases.device, cases.rows); },
+                  "the same loop and CUB BlockReduce", cub_profit(cases.rows));
+    grouped const on_cpu = group_by(cases.host, {cases.on_host(stored_desks(cases.rows))},
+                                    {{cases.on_host(stored_profits(cases.rows)), stat::sum}});
+    cases.verify(fused_profit_by_desk(cases.device, cases.rows) ==
+                 on_cpu.result(0).to_host<double>());
+  });
+  for (int const binades : {30, 2000}) {
+    cases.add(binades == 30 ? "transform_sum_double" : "transform_sum_double_full_range", [&] {
+      auto const values = floats<double>(cases.rows, binades);
+      cases.compare([&] { iterated_sum(cases.device, values); }, "CUB Sum of double",
+                    cub_sum(values));
+      cases.verify(iterated_sum(cases.device, values) == sum(cases.host, cases.on_host(values)));
+    });
+  }
+}
+
+}  // namespace crossfoot::bench
