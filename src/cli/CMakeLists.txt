@@ -5,27 +5,8 @@ find_package(Threads REQUIRED)
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
 
-add_executable(crossfoot-cli
-  amounts.cpp
-  balance.cpp
-  csv_blocks.cpp
-  csv_checks.cpp
-  csv_ledger.cpp
-  csv_rows.cpp
-  header.cpp
-  keys.cpp
-  ledger.cpp
-  main.cpp
-  options.cpp
-  order.cpp
-  parquet_ledger.cpp
-  query.cpp
-  render.cpp
-  report.cpp
-  running.cpp
-  sheet.cpp
-  text.cpp
-  total.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(crossfoot-cli ${sources})
 crossfoot_configure(crossfoot-cli)
 set_target_properties(crossfoot-cli PROPERTIES OUTPUT_NAME crossfoot)
 target_compile_definitions(crossfoot-cli PRIVATE CROSSFOOT_VERSION="${PROJECT_VERSION}")

@@ -139,12 +139,12 @@ class statement {
 reading_options opening_options(options const& chosen, header const& columns) {
   reading_options reading;
   reading.file = *chosen.opening;
-  reading.amount = chosen.opening_amount.value_or(chosen.reading.amount);
+  reading.amount = chosen.opening_amount.value_or("");
   reading.by = chosen.reading.by;
   reading.total_rows = chosen.reading.total_rows;
   opened_ledger& opened = reading.opens.emplace();
   for (std::size_t const key : columns.keys) opened.by.push_back(columns.names[key]);
-  if (!chosen.opening_amount) opened.amount = columns.names[columns.amount];
+  opened.amount = {columns.names[columns.amount]};
   return reading;
 }
 
@@ -159,7 +159,8 @@ void number_repeated_names(sheet& columns) {
 
 /// With one worker, so that the batches come in file order.
 void read_in_order(ledger& source, std::string_view file, batch_sink const& sink) {
-  read_ledger(source, file, {&sink, 1});
+  currency_book currencies;
+  read_ledger(source, file, {&sink, 1}, currencies);
 }
 
 sheet read_statement(options const& chosen) {

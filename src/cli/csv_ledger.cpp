@@ -167,7 +167,7 @@ class csv_reader final : public part_reader {
     header const& columns = source_.columns;
     skipped_rows_ = find_total_rows(rows, columns, cells_);
     for (std::size_t const row : skipped_rows_) {
-      if (source_.total_rows == total_row_choice::refuse) {
+      if (source_.total_rows == total_row_choice::check) {
         return report.refuse({rows.line_of(row, columns.amount), columns.names[columns.amount],
                               in_quotes(cells_[row]) +
                                   " stands in what looks like a total row; leave such rows out "

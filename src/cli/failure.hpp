@@ -1,5 +1,7 @@
-// What stops the command with status 2.
+// What the command says on standard error: failures, which stop it with status 2, and notes.
 #pragma once
+
+#include "cli/text.hpp"
 
 #include <fmt/core.h>
 
@@ -16,6 +18,12 @@ class failure : public std::runtime_error {
 template <class... Arguments>
 [[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   throw failure{fmt::format(format, std::forward<Arguments>(arguments)...)};
+}
+
+template <class... Arguments>
+void note(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  fmt::print(stderr, "crossfoot: note: {}\n",
+             printable(fmt::format(format, std::forward<Arguments>(arguments)...)));
 }
 
 }  // namespace crossfoot::cli

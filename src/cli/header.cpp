@@ -78,13 +78,13 @@ std::vector<std::size_t> columns_named(std::vector<std::string> const& names,
 
 std::size_t find_amount(std::vector<std::string> const& names, reading_options const& reading) {
   if (!reading.opens) return find_column(names, "--amount", reading.amount);
-  if (!reading.opens->amount) return find_column(names, "--opening-amount", reading.amount);
-  auto const found = columns_named(names, {*reading.opens->amount, "sum", "balance"});
+  if (!reading.amount.empty()) return find_column(names, "--opening-amount", reading.amount);
+  auto const found = columns_named(names, {reading.opens->amount.front(), "sum", "balance"});
   if (found.size() == 1) return found.front();
   fail(
       "--opening needs one column named {}, \"sum\" or \"balance\", but the columns are {}; "
       "name the one to read with --opening-amount",
-      in_quotes(*reading.opens->amount), list_names(names));
+      in_quotes(reading.opens->amount.front()), list_names(names));
 }
 
 std::size_t find_key(std::vector<std::string> const& names, reading_options const& reading,

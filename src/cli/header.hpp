@@ -1,7 +1,7 @@
 // Finds the columns that the command line names.
 #pragma once
 
-#include "cli/options.hpp"
+#include "cli/reading_options.hpp"
 
 namespace crossfoot::cli {
 

@@ -90,7 +90,8 @@ std::unique_ptr<ledger> open_ledger(reading_options const& reading) {
   }
 }
 
-void read_ledger(ledger& source, std::string_view file, std::span<batch_sink const> sinks) {
+void read_ledger(ledger& source, std::string_view file, std::span<batch_sink const> sinks,
+                 currency_book&) {
   try {
     workers{source}.run(sinks);
   } catch (std::exception const& cause) {

@@ -1,6 +1,7 @@
 // A file as a sequence of parts that workers turn into record batches.
 #pragma once
 
+#include "cli/currencies.hpp"
 #include "cli/header.hpp"
 #include "cli/report.hpp"
 
@@ -55,6 +56,7 @@ class ledger {
 
 /// Reads the whole file with a thread for each sink. A sink gets its batches in file order.
 /// Throws for the earliest bad line, however many sinks there are.
-void read_ledger(ledger& source, std::string_view file, std::span<batch_sink const> sinks);
+void read_ledger(ledger& source, std::string_view file, std::span<batch_sink const> sinks,
+                 currency_book& currencies);
 
 }  // namespace crossfoot::cli

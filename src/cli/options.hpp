@@ -1,7 +1,7 @@
 // The command line.
 #pragma once
 
-#include <crossfoot/number/rounding.hpp>
+#include "cli/reading_options.hpp"
 
 #include <optional>
 #include <string>
@@ -12,25 +12,6 @@ namespace crossfoot::cli {
 enum class subcommand { total, balance };
 enum class device_choice { automatic, cpu, gpu };
 enum class output_format { table, csv, json };
-enum class total_row_choice { refuse, skip, count };
-
-/// What a ledger calls the columns that its file of opening balances must have too.
-struct opened_ledger {
-  std::vector<std::string> by;
-  std::optional<std::string> amount;  ///< Nothing if `--opening-amount` names the column.
-};
-
-/// Which cells of a file to read, and how.
-struct reading_options {
-  std::string file;
-  std::string amount;
-  std::optional<std::string> times;
-  std::vector<std::string> by;
-  total_row_choice total_rows = total_row_choice::refuse;
-  std::optional<std::string> order_by;
-  bool every_column = false;           ///< Also passes on the cells of each row, to be printed.
-  std::optional<opened_ledger> opens;  ///< For a file of opening balances.
-};
 
 struct options {
   subcommand action = subcommand::total;

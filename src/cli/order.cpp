@@ -1,8 +1,9 @@
 #include "cli/order.hpp"
 
-#include "cli/amounts.hpp"
 #include "cli/sheet.hpp"
 #include "cli/text.hpp"
+
+#include <crossfoot/number/parse.hpp>
 
 #include <arrow/util/value_parsing.h>
 #include <fmt/core.h>
@@ -64,8 +65,9 @@ std::optional<order_value> read_time(std::string text) {
 }  // namespace
 
 std::optional<std::string> order_reader::read_cell(std::string_view text, std::string& key) {
-  std::optional<order_value> value =
-      is_amount(text) ? order_value{number_key(text), "a number"} : read_time(std::string{text});
+  std::optional<order_value> value = is_plain_number(text)
+                                         ? order_value{number_key(text), "a number"}
+                                         : read_time(std::string{text});
   if (!value) {
     return in_quotes(text) +
            " is no ISO date or plain number, which --order-by needs; write it like 2024-01-31, "

@@ -1,6 +1,5 @@
 #include "cli/render.hpp"
 
-#include "cli/amounts.hpp"
 #include "cli/failure.hpp"
 #include "cli/text.hpp"
 
@@ -67,7 +66,7 @@ std::string inert_text(std::string_view text) {
   // Some spreadsheets trim a cell before they read it.
   bool const is_formula =
       (text.find_first_of("\t\r") == 0 || trim(text).find_first_of("=+-@") == 0) &&
-      !is_amount(text);
+      !is_plain_number(text);
   std::string cell = is_formula ? "'" : "";
   for (std::string_view rest = text; !rest.empty();) {
     std::size_t stop = std::min(rest.find_first_of("\t\n"), rest.size());

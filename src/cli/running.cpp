@@ -67,7 +67,7 @@ void note_idle_flags(options const& chosen, ledger const& source) {
   if (chosen.reading.times && chosen.stats == std::vector<std::string>{"count"}) {
     note("--times", "statistics other than count");
   }
-  if (chosen.reading.total_rows != total_row_choice::refuse && source.unit() != "line") {
+  if (chosen.reading.total_rows != total_row_choice::check && source.unit() != "line") {
     note("--total-rows", "CSV files");
   }
 }

@@ -2,6 +2,8 @@
 
 #include "cli/failure.hpp"
 
+#include <crossfoot/number/parse.hpp>
+
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -70,6 +72,12 @@ std::string_view trim_spaces(std::string_view text) noexcept {
     text.remove_suffix(text.size() - last);
   }
   return text;
+}
+
+bool is_plain_number(std::string_view cell) noexcept {
+  std::string_view const text = trim(cell);
+  char const* const last = text.data() + text.size();
+  return !text.empty() && detail::scan_number(text.data(), last).end == last;
 }
 
 std::string compose(std::string_view text) {

@@ -21,6 +21,9 @@ namespace crossfoot::cli {
   return trim_spaces(text);
 }
 
+/// Whether a cell, once trimmed, is a number such as -1.5 or 2E3, with no grouping or other marks.
+[[nodiscard]] bool is_plain_number(std::string_view cell) noexcept;
+
 /// Unicode's composed form, NFC, of valid UTF-8.
 [[nodiscard]] std::string compose(std::string_view text);
 

@@ -65,7 +65,8 @@ tally read_totals(options const& chosen, ledger& source, std::span<table::query 
       tallies[worker].add(to_batch(columns, names));
     });
   }
-  read_ledger(source, chosen.reading.file, sinks);
+  currency_book currencies;
+  read_ledger(source, chosen.reading.file, sinks, currencies);
 
   tally all{on, queries};
   for (tally& part : tallies) all.merge(std::move(part));
