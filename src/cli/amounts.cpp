@@ -1,6 +1,9 @@
 #include "cli/amounts.hpp"
 
+#include "cli/sheet.hpp"
 #include "cli/text.hpp"
+
+#include <crossfoot/number/print.hpp>
 
 #include <arrow/array/data.h>
 #include <fmt/core.h>
@@ -34,12 +37,6 @@ void refuse(cell_column const& column, std::size_t row, std::string const& probl
 
 }  // namespace
 
-bool is_amount(std::string_view cell) noexcept {
-  std::string_view const text = trim(cell);
-  char const* const last = text.data() + text.size();
-  return !text.empty() && detail::scan_number(text.data(), last).end == last;
-}
-
 /// Extends `reach_` to a number, and brings the rows before it to the new scale.
 bool amount_reader::make_room(cell_column const& column, std::size_t row, number_text const& number,
                               part_report& report) {
@@ -58,9 +55,10 @@ bool amount_reader::make_room(cell_column const& column, std::size_t row, number
   report.landmarks.push_back(
       {column.line_of(row).value_or(0), column.name, std::string{column.cells[row]}, size, kind_});
   int const more_decimals = size.decimals - reach_.decimals;
-  reach_ = {std::max(reach_.whole_digits, size.whole_digits),
-            std::max(reach_.decimals, size.decimals)};
-  if (reach_.whole_digits + reach_.decimals > max_digits) return false;
+  extent const reach{std::max(reach_.whole_digits, size.whole_digits),
+                     std::max(reach_.decimals, size.decimals)};
+  if (reach.whole_digits + reach.decimals > max_digits) return false;
+  reach_ = reach;
   if (more_decimals > 0) {
     // Past 38 more decimals, the test above lets only zeros through.
     int128 const factor =
@@ -70,35 +68,86 @@ bool amount_reader::make_room(cell_column const& column, std::size_t row, number
   return true;
 }
 
+/// Leaves the cell in `plain_`, or returns what is wrong with it.
+std::optional<std::string> amount_reader::respell(cell_column const& column, std::size_t row,
+                                                  part_report& report) {
+  std::string_view const cell = column.cells[row];
+  auto const amount = spelling::of(cell);
+  if (!amount) {
+    if (!is_utf8(cell)) return "is not UTF-8; give the file's --encoding, such as cp1252";
+    if (trim(cell) == column.name) return "repeats the header; remove it, or give each file apart";
+    return "is not an amount; write it like -1234.50, (1,234.50) or 1.2E-9, or leave it empty";
+  }
+  if (!amount->fits('.') && !amount->fits(',')) {
+    return "has a separator out of place; digits group in threes, before the decimal mark";
+  }
+  if (amount->has('.') || amount->has(',')) {
+    if (mark_ == 0) mark_ = column_mark_.get();
+    if (!column_mark_.admits(*amount)) return column_mark_.objection(*amount);
+  }
+  if (amount->has_side() && !takes_sides_) {
+    return "has CR or DR, which only a column of --amount may have; remove it";
+  }
+  report.has_sides = report.has_sides || amount->has_side();
+  if (!amount->currency().empty()) currencies_.push_back({row, amount->currency()});
+  amount->write_plain(mark_, plain_);
+  return {};
+}
+
+bool amount_reader::read_cell(cell_column const& column, std::size_t row, part_report& report) {
+  std::string_view const text = trim(column.cells[row]);
+  if (text.empty()) {
+    coefficients_[row] = 0;
+    validity_[row / 8] ^= 1U << row % 8;
+    ++nulls_;
+    return true;
+  }
+  char const* const last = text.data() + text.size();
+  number_text number = detail::scan_number(text.data(), last);
+  if (number.end != last || (number.fraction != nullptr && mark_ != '.')) {
+    if (auto const problem = respell(column, row, report)) {
+      refuse(column, row, *problem, report);
+      return false;
+    }
+    number = detail::scan_number(plain_.data(), plain_.data() + plain_.size());
+  }
+  bool const surely_fits = decimals_of(number) <= reach_.decimals &&
+                           number.integer_digits + number.exponent <= reach_.whole_digits;
+  if (!surely_fits && !make_room(column, row, number, report)) return false;
+  coefficients_[row] =
+      detail::round_text(number, {10, reach_.decimals, max_digits}, rounding::exact).coefficient;
+  return true;
+}
+
 std::shared_ptr<arrow::ArrayData> amount_reader::read(cell_column const& column,
                                                       part_report& report) {
   std::size_t const rows = column.cells.size();
   if (coefficients_.size() < rows) coefficients_.resize(rows);
   validity_.assign(rows / 8 + 1, 0xff);
-  std::int64_t nulls = 0;
-  for (std::size_t row = 0; row < rows; ++row) {
-    std::string_view const text = trim(column.cells[row]);
-    if (text.empty()) {
-      coefficients_[row] = 0;
-      validity_[row / 8] ^= 1U << row % 8;
-      ++nulls;
-      continue;
-    }
-    char const* const last = text.data() + text.size();
-    number_text const number = detail::scan_number(text.data(), last);
-    if (number.end != last) {
-      refuse(column, row, "is not a plain number; write it like -1234.50 or 1.2E-9", report);
-      return nullptr;
-    }
-    bool const surely_fits = decimals_of(number) <= reach_.decimals &&
-                             number.integer_digits + number.exponent <= reach_.whole_digits;
-    if (!surely_fits && !make_room(column, row, number, report)) return nullptr;
-    coefficients_[row] =
-        detail::round_text(number, {10, reach_.decimals, max_digits}, rounding::exact).coefficient;
+  currencies_.clear();
+  nulls_ = 0;
+  for (rows_read_ = 0; rows_read_ < rows; ++rows_read_) {
+    if (!read_cell(column, rows_read_, report)) return nullptr;
   }
   return arrow::ArrayData::Make(
       arrow::decimal128(max_digits, reach_.decimals), static_cast<std::int64_t>(rows),
-      {arrow::Buffer::Wrap(validity_), arrow::Buffer::Wrap(coefficients_)}, nulls);
+      {arrow::Buffer::Wrap(validity_), arrow::Buffer::Wrap(coefficients_)}, nulls_);
+}
+
+std::shared_ptr<arrow::ArrayData> amount_reader::plain_cells(
+    std::span<std::string_view const> cells) {
+  text_cells texts(cells.size());
+  for (std::size_t row = 0; row < rows_read_; ++row) {
+    auto const amount = spelling::of(cells[row]);
+    if (!amount) continue;
+    amount->write_plain(mark_, plain_);
+    number_text const number = detail::scan_number(plain_.data(), plain_.data() + plain_.size());
+    detail::format const own{10, static_cast<int>(std::max<std::int64_t>(decimals_of(number), 0)),
+                             max_digits};
+    texts[row] = detail::print(
+        detail::to_wide(detail::round_text(number, own, rounding::exact).coefficient), own);
+  }
+  return to_array(views_of(texts));
 }
 
 }  // namespace crossfoot::cli

@@ -19,12 +19,13 @@ std::unique_ptr<arrow::Chunker> make_chunker(arrow::csv::ParseOptions dialect, b
 
 }  // namespace
 
-csv_blocks::csv_blocks(std::shared_ptr<arrow::io::InputStream> input,
+csv_blocks::csv_blocks(std::string start, std::shared_ptr<arrow::io::InputStream> input,
                        arrow::csv::ParseOptions const& dialect)
     : input_{std::move(input)},
       quote_{dialect.quote_char},
       lexing_chunker_{make_chunker(dialect, true)},
-      line_chunker_{make_chunker(dialect, false)} {}
+      line_chunker_{make_chunker(dialect, false)},
+      rest_{std::move(start)} {}
 
 std::size_t csv_blocks::whole_rows(std::string_view text) const {
   if (text.ends_with('\r')) text.remove_suffix(1);  // Its LF may be yet to come.
@@ -54,11 +55,6 @@ std::optional<csv_block> csv_blocks::take(std::string& storage) {
   if (ended_) whole = filled;
   rest_.assign(storage, whole, filled - whole);
   return csv_block{taken_++, {storage.data(), whole}};
-}
-
-void csv_blocks::put_back(std::string_view text) {
-  std::lock_guard const lock{mutex_};
-  rest_.insert(0, text);
 }
 
 }  // namespace crossfoot::cli

@@ -20,7 +20,8 @@ struct csv_block {
 /// A queue that workers fill as they take from it, so it never holds more than one unfinished row.
 class csv_blocks {
  public:
-  csv_blocks(std::shared_ptr<arrow::io::InputStream> input,
+  /// `start` has been read from `input` already.
+  csv_blocks(std::string start, std::shared_ptr<arrow::io::InputStream> input,
              arrow::csv::ParseOptions const& dialect);
 
   /// Reads the next block into `storage`. Any thread may call.
@@ -28,9 +29,6 @@ class csv_blocks {
   /// A block ends with a line end outside quotes. If none comes before the end of the input, or in
   /// more than `max_row_bytes`, the unfinished row is the last block.
   [[nodiscard]] std::optional<csv_block> take(std::string& storage);
-
-  /// Returns the end of the block that was taken last, to begin the next.
-  void put_back(std::string_view text);
 
  private:
   [[nodiscard]] std::size_t whole_rows(std::string_view text) const;

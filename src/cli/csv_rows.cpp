@@ -2,11 +2,17 @@
 
 #include "cli/text.hpp"
 
+#include <algorithm>
+
 namespace crossfoot::cli {
 namespace {
 
 /// Every empty line becomes a full row, so the bytes alone do not bound the cells.
 constexpr std::size_t max_cells = std::size_t{1} << 20;
+
+std::pair<std::size_t, std::size_t> place_of(tall_cell const& cell) noexcept {
+  return {cell.row, cell.column};
+}
 
 }  // namespace
 
@@ -15,10 +21,11 @@ csv_rows::csv_rows(std::string_view text, line_number first_line, arrow::csv::Pa
     : text_{text}, first_line_{first_line} {
   dialect.ignore_empty_lines = false;
   dialect.invalid_row_handler = [this](arrow::csv::InvalidRow const& row) {
-    note_odd_row(row);
+    odd_rows_.push_back({static_cast<std::size_t>(row.actual_columns), row.text});
     return arrow::csv::InvalidRowResult::Skip;
   };
-  char const quote = dialect.quote_char;
+  // Arrow has a faster parser for text without quotes.
+  bool const has_quotes = dialect.quoting = !columns || text.find(dialect.quote_char) != text.npos;
   parser_ = std::make_unique<arrow::csv::BlockParser>(
       std::move(dialect), columns ? static_cast<std::int32_t>(*columns) : -1, /*first_row=*/0,
       columns ? static_cast<std::int32_t>(max_cells / *columns + 1) : 1);
@@ -30,8 +37,7 @@ csv_rows::csv_rows(std::string_view text, line_number first_line, arrow::csv::Pa
 
   // Without quotes, each row is one line.
   lines_ = size();
-  for (gap const& skipped : gaps_) lines_ += skipped.lines;
-  if (text_.find(quote) == text_.npos) return;
+  if (!has_quotes || !odd_rows_.empty()) return;
   line_number const counted = count_line_ends(text_);
   if (counted != lines_) find_tall_cells();
   lines_ = counted;
@@ -45,32 +51,30 @@ std::size_t csv_rows::columns() const noexcept {
   return static_cast<std::size_t>(parser_->num_cols());
 }
 
-void csv_rows::note_odd_row(arrow::csv::InvalidRow const& row) {
-  char const* const counted = odd_rows_.empty() ? text_.data() : odd_rows_.back().text.data();
-  line_number const line = (odd_rows_.empty() ? first_line_ : odd_rows_.back().line) +
-                           count_line_ends({counted, row.text.data()});
-  std::size_t const rows_before = static_cast<std::size_t>(row.number) - odd_rows_.size();
-  gaps_.push_back({rows_before, 0, 1 + count_line_ends(row.text)});
-  odd_rows_.push_back({line, static_cast<std::size_t>(row.actual_columns), row.text});
-}
-
 void csv_rows::find_tall_cells() {
   for (std::size_t column = 0; column < columns(); ++column) {
     for_each_cell(column, [&](std::size_t row, std::string_view cell) {
       line_number const ends = count_line_ends(cell);
-      if (ends == 0) return;
-      tall_cells_.push_back({row, column, cell});
-      gaps_.push_back({row, column + 1, ends});
+      if (ends != 0) tall_cells_.push_back({row, column, cell, ends});
     });
   }
+  std::ranges::sort(tall_cells_, {}, place_of);
+  line_number ends = 0;
+  for (tall_cell& cell : tall_cells_) cell.line_ends = ends += cell.line_ends;
 }
 
 line_number csv_rows::line_of(std::size_t row, std::size_t column) const noexcept {
-  line_number line = first_line_ + row;
-  for (gap const& skipped : gaps_) {
-    if (std::pair{skipped.row, skipped.column} <= std::pair{row, column}) line += skipped.lines;
-  }
-  return line;
+  auto const next = std::ranges::lower_bound(tall_cells_, std::pair{row, column}, {}, place_of);
+  return first_line_ + row + (next == tall_cells_.begin() ? 0 : next[-1].line_ends);
+}
+
+std::vector<std::string_view> csv_rows::last_row() const {
+  std::vector<std::string_view> cells;
+  check(parser_->VisitLastRow([&](std::uint8_t const* data, std::uint32_t size, bool /*quoted*/) {
+    cells.emplace_back(reinterpret_cast<char const*>(data), size);
+    return arrow::Status::OK();
+  }));
+  return cells;
 }
 
 void csv_rows::gather(std::size_t column, std::vector<std::string_view>& cells) const {

@@ -10,7 +10,6 @@ namespace crossfoot::cli {
 
 /// A row that does not have as many cells as the header.
 struct odd_row {
-  line_number line;
   std::size_t cells;
   std::string_view text;
 };
@@ -20,6 +19,7 @@ struct tall_cell {
   std::size_t row;
   std::size_t column;
   std::string_view text;
+  line_number line_ends;  ///< In this cell and all before it.
 };
 
 /// Arrow splits the rows and cells. An empty line is a row of empty cells.
@@ -32,6 +32,7 @@ class csv_rows {
 
   /// What was parsed. Empty if the first row has no end.
   [[nodiscard]] std::string_view text() const noexcept { return text_; }
+  /// This and `line_of` hold only if there are no odd rows.
   [[nodiscard]] line_number lines() const noexcept { return lines_; }
 
   /// Odd rows do not count, and have no number.
@@ -41,7 +42,7 @@ class csv_rows {
   [[nodiscard]] std::span<odd_row const> odd_rows() const noexcept { return odd_rows_; }
   [[nodiscard]] std::span<tall_cell const> tall_cells() const noexcept { return tall_cells_; }
 
-  /// The line on which a cell begins. Takes time in proportion to the odd rows and tall cells.
+  /// The line on which a cell begins. Takes time in proportion to the log of the tall cells.
   [[nodiscard]] line_number line_of(std::size_t row, std::size_t column) const noexcept;
 
   /// Calls `visit(row, text)` for each cell of a column, without its quotes.
@@ -55,18 +56,12 @@ class csv_rows {
     check(parser_->VisitColumn(static_cast<std::int32_t>(column), each));
   }
 
+  [[nodiscard]] std::vector<std::string_view> last_row() const;
+
   /// Sets `cells` to a column.
   void gather(std::size_t column, std::vector<std::string_view>& cells) const;
 
  private:
-  /// Lines that the row numbers do not show, which come before a cell and all that follow it.
-  struct gap {
-    std::size_t row;
-    std::size_t column;
-    line_number lines;
-  };
-
-  void note_odd_row(arrow::csv::InvalidRow const& row);
   void find_tall_cells();
 
   std::string_view text_;
@@ -75,7 +70,6 @@ class csv_rows {
   std::unique_ptr<arrow::csv::BlockParser> parser_;
   std::vector<odd_row> odd_rows_;
   std::vector<tall_cell> tall_cells_;
-  std::vector<gap> gaps_;
 };
 
 }  // namespace crossfoot::cli

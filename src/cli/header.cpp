@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 namespace crossfoot::cli {
 namespace {
@@ -23,22 +24,15 @@ std::string list_names(std::vector<std::string> const& names) {
 /// What to try when no name fits.
 std::string_view advice(std::vector<std::string> const& names) {
   auto const any = [&](auto test) { return std::any_of(names.begin(), names.end(), test); };
+  if (names.empty()) return "the file has no columns";
+  if (names.front().starts_with("PK\3\4") || names.front().starts_with("\xd0\xcf\x11")) {
+    return "this is a workbook or a zip archive, so save or unpack it as CSV";
+  }
   if (any([](auto const& name) { return !is_utf8(name) || name.find('\0') != name.npos; })) {
-    return "this is not UTF-8 text, so save the file as UTF-8 CSV or as Parquet";
+    return "this is not UTF-8 text, so give its --encoding, such as cp1252 or utf-16";
   }
-  if (any([](auto const& name) { return name.find_first_of(";\t|") != name.npos; })) {
-    return "cells must be separated by commas";
-  }
-  return "name one of these, or remove any lines above the header";
-}
-
-/// The number in "#6".
-std::optional<std::size_t> position_in(std::string_view name) noexcept {
-  if (!name.starts_with('#')) return {};
-  std::size_t position = 0;
-  auto const [end, error] = std::from_chars(name.data() + 1, name.data() + name.size(), position);
-  if (error != std::errc{} || end != name.data() + name.size()) return {};
-  return position;
+  return "name one of these; if they are not a CSV file's columns, give --header-line or "
+         "--delimiter";
 }
 
 std::size_t find_column(std::vector<std::string> const& names, std::string_view flag,
@@ -77,14 +71,17 @@ std::vector<std::size_t> columns_named(std::vector<std::string> const& names,
 }
 
 std::size_t find_amount(std::vector<std::string> const& names, reading_options const& reading) {
-  if (!reading.opens) return find_column(names, "--amount", reading.amount);
+  if (!reading.opens)
+    return find_column(names, reading.credit ? "--debit" : "--amount", reading.amount);
   if (!reading.amount.empty()) return find_column(names, "--opening-amount", reading.amount);
-  auto const found = columns_named(names, {reading.opens->amount.front(), "sum", "balance"});
+  std::vector<std::string> wanted = reading.opens->amount;
+  wanted.insert(wanted.end(), {"sum", "balance"});
+  auto const found = columns_named(names, wanted);
   if (found.size() == 1) return found.front();
   fail(
-      "--opening needs one column named {}, \"sum\" or \"balance\", but the columns are {}; "
+      "--opening needs one column with one of the names {}, but the columns are {}; "
       "name the one to read with --opening-amount",
-      in_quotes(reading.opens->amount.front()), list_names(names));
+      list_names(wanted), list_names(names));
 }
 
 std::size_t find_key(std::vector<std::string> const& names, reading_options const& reading,
@@ -98,8 +95,19 @@ std::size_t find_key(std::vector<std::string> const& names, reading_options cons
 
 }  // namespace
 
+std::optional<std::size_t> position_in(std::string_view name) noexcept {
+  if (!name.starts_with('#')) return {};
+  std::size_t position = 0;
+  auto const [end, error] = std::from_chars(name.data() + 1, name.data() + name.size(), position);
+  if (error != std::errc{} || end != name.data() + name.size()) return {};
+  return position;
+}
+
 header::header(std::vector<std::string> column_names, reading_options const& reading)
     : names{std::move(column_names)}, amount{find_amount(names, reading)} {
+  if (reading.credit) credit = find_column(names, "--credit", *reading.credit);
+  if (credit == amount)
+    fail("--debit and --credit both name the column {}", in_quotes(names[amount]));
   if (reading.times) rate = find_column(names, "--times", *reading.times);
   if (reading.order_by) order = find_column(names, "--order-by", *reading.order_by);
   holds_sums = reading.opens && names[amount] == "sum";
@@ -110,6 +118,14 @@ header::header(std::vector<std::string> column_names, reading_options const& rea
     }
     keys.push_back(key);
   }
+}
+
+std::vector<std::size_t> header::used() const {
+  std::set<std::size_t> columns{keys.begin(), keys.end()};
+  for (auto const& column : {std::optional{amount}, credit, rate, order}) {
+    if (column) columns.insert(*column);
+  }
+  return {columns.begin(), columns.end()};
 }
 
 }  // namespace crossfoot::cli

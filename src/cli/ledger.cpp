@@ -1,11 +1,10 @@
 #include "cli/ledger.hpp"
 
-#include "cli/arrow_status.hpp"
+#include "cli/audit.hpp"
+#include "cli/failure.hpp"
+#include "cli/progress.hpp"
 
 #include <crossfoot/number/error.hpp>
-
-#include <arrow/buffer.h>
-#include <arrow/io/file.h>
 
 #include <algorithm>
 #include <atomic>
@@ -19,9 +18,12 @@ namespace {
 /// a worker stops the others, every earlier part is already in hand and will reach the audit.
 class workers {
  public:
-  explicit workers(ledger& source) : source_{source}, audit_{source.unit()} {}
+  workers(ledger& source, std::string_view file, currency_book& currencies)
+      : source_{source},
+        audit_{file, source.unit(), source.layout().credit.has_value(), currencies} {}
 
-  void run(std::span<batch_sink const> sinks) {
+  /// Returns the remarks of the audit.
+  std::vector<std::string> run(std::span<batch_sink const> sinks) {
     {
       std::vector<std::jthread> threads;
       for (batch_sink const& sink : sinks.subspan(1)) threads.emplace_back([&] { work(sink); });
@@ -29,6 +31,9 @@ class workers {
     }
     if (audit_.error()) throw failure{*audit_.error()};
     if (thrown_) std::rethrow_exception(thrown_);
+    std::vector<std::string> remarks = audit_.finish();
+    if (audit_.error()) throw failure{*audit_.error()};
+    return remarks;
   }
 
  private:
@@ -57,6 +62,10 @@ class workers {
   std::exception_ptr thrown_;
 };
 
+std::string_view name_of(std::string_view file) noexcept {
+  return file == "-" ? "standard input" : file;
+}
+
 }  // namespace
 
 bool send(arrow::ArrayDataVector const& columns, batch_sink const& sink, part_report& report,
@@ -81,22 +90,27 @@ bool send(arrow::ArrayDataVector const& columns, batch_sink const& sink, part_re
 
 std::unique_ptr<ledger> open_ledger(reading_options const& reading) {
   try {
-    auto const file = check(arrow::io::ReadableFile::Open(reading.file));
-    bool const is_parquet = std::string_view{*check(file->ReadAt(0, 4))} == "PAR1";
-    check(file->Seek(0));
-    return is_parquet ? open_parquet(file, reading) : open_csv(file, reading);
+    auto const file = std::make_shared<input const>(reading.file);
+    if (file->starts_with("PAR1")) return open_parquet(*file, reading);
+    bool const is_ipc =
+        file->starts_with(arrow_file_start) || file->starts_with("\xff\xff\xff\xff");
+    return is_ipc ? open_ipc(file, reading) : open_csv(file, reading);
   } catch (std::exception const& cause) {
-    fail("{}: {}", reading.file, cause.what());
+    fail("{}: {}", name_of(reading.file), cause.what());
   }
 }
 
 void read_ledger(ledger& source, std::string_view file, std::span<batch_sink const> sinks,
-                 currency_book&) {
+                 currency_book& currencies) {
+  std::vector<std::string> remarks;
   try {
-    workers{source}.run(sinks);
+    progress_bar const bar{name_of(file), [&] { return source.progress(); }};
+    remarks = workers{source, name_of(file), currencies}.run(sinks);
   } catch (std::exception const& cause) {
-    fail("{}: {}", file, cause.what());
+    fail("{}: {}", name_of(file), cause.what());
   }
+  if (auto const remark = source.remark()) note("{}: {}", name_of(file), *remark);
+  for (std::string const& remark : remarks) note("{}: {}", name_of(file), remark);
 }
 
 }  // namespace crossfoot::cli

@@ -3,9 +3,9 @@
 
 #include "cli/currencies.hpp"
 #include "cli/header.hpp"
+#include "cli/input.hpp"
 #include "cli/report.hpp"
 
-#include <arrow/io/type_fwd.h>
 #include <arrow/type_fwd.h>
 
 namespace crossfoot::cli {
@@ -41,21 +41,31 @@ class ledger {
   /// Whether the amounts, and any rates, are binary floats.
   [[nodiscard]] virtual bool has_floats() const noexcept { return false; }
 
+  /// How much has been read, if the size is known. Any thread may call.
+  [[nodiscard]] virtual std::optional<double> progress() const noexcept = 0;
+
+  /// What the user should know of how the file was opened.
+  [[nodiscard]] virtual std::optional<std::string> remark() const { return {}; }
+
   /// Any thread may call. The ledger must outlive its readers.
   [[nodiscard]] virtual std::unique_ptr<part_reader> make_reader() = 0;
 };
 
-// These read the header, and throw if it lacks a column.
-[[nodiscard]] std::unique_ptr<ledger> open_csv(std::shared_ptr<arrow::io::InputStream> input,
-                                               reading_options const& reading);
-[[nodiscard]] std::unique_ptr<ledger> open_parquet(
-    std::shared_ptr<arrow::io::RandomAccessFile> file, reading_options const& reading);
+inline constexpr std::string_view arrow_file_start = "ARROW1";
 
-/// Whichever of the two the file is. Errors name the file.
+// These read the header, and throw if it lacks a column.
+[[nodiscard]] std::unique_ptr<ledger> open_csv(std::shared_ptr<input const> const& file,
+                                               reading_options const& reading);
+[[nodiscard]] std::unique_ptr<ledger> open_parquet(input const& file,
+                                                   reading_options const& reading);
+[[nodiscard]] std::unique_ptr<ledger> open_ipc(std::shared_ptr<input const> const& file,
+                                               reading_options const& reading);
+
+/// Whichever of them the file is. Errors name the file.
 [[nodiscard]] std::unique_ptr<ledger> open_ledger(reading_options const& reading);
 
 /// Reads the whole file with a thread for each sink. A sink gets its batches in file order.
-/// Throws for the earliest bad line, however many sinks there are.
+/// Throws for the earliest bad line, however many sinks there are, and otherwise gives its notes.
 void read_ledger(ledger& source, std::string_view file, std::span<batch_sink const> sinks,
                  currency_book& currencies);
 

@@ -1,0 +1,26 @@
+// Rows of CSV that do not have the header's shape.
+#pragma once
+
+#include "cli/csv_rows.hpp"
+#include "cli/header.hpp"
+
+namespace crossfoot::cli {
+
+inline constexpr std::string_view usual_delimiters = ",;\t|";
+
+/// The problem of a row that begins `text` and has no end.
+[[nodiscard]] std::string endless_row(std::string_view text);
+
+/// Returns whether to go on.
+using rows_visitor = std::function<bool(csv_rows const&)>;
+
+/// Visits the rows of a block, all as wide as the header, and counts their lines in `report`.
+///
+/// Empty cells are added after a row's amount or dropped after the header's end, and one-cell notes
+/// become blank. Any other row of the wrong width, and a quoted cell that has swallowed rows, goes
+/// in `report`. Returns whether it came to the end.
+bool for_even_rows(std::string_view block, header const& columns,
+                   arrow::csv::ParseOptions const& dialect, part_report& report,
+                   rows_visitor const& visit);
+
+}  // namespace crossfoot::cli

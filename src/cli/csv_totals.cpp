@@ -1,0 +1,184 @@
+#include "cli/csv_totals.hpp"
+
+#include "cli/spelling.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace crossfoot::cli {
+namespace {
+
+constexpr auto total_words = std::to_array<std::string_view>(
+    {"total",         "totals",      "totaal",      "totale",         "totaux",
+     "totalt",        "subtotal",    "sub-total",   "sub total",      "subtotaal",
+     "sous-total",    "grand total", "eindtotaal",  "summe",          "summa",
+     "zwischensumme", "gesamt",      "gesamtsumme", "gesamtergebnis", "insgesamt"});
+
+constexpr unsigned char lower(char byte) noexcept {
+  return static_cast<unsigned char>(byte | 0x20);
+}
+
+/// The first two bytes of any cell that may begin with a total word, white space included. Nearly
+/// every cell of a file is ruled out by this table alone.
+constexpr auto label_starts = [] {
+  std::array<std::array<bool, 256>, 256> starts{};
+  for (std::string_view const word : total_words) starts[word[0]][word[1]] = true;
+  starts[' '].fill(true);
+  return starts;
+}();
+
+bool may_begin_label(std::string_view cell) noexcept {
+  return cell.size() >= 5 && label_starts[lower(cell[0])][lower(cell[1])];
+}
+
+enum class label { none, part, whole };
+
+/// "Total:" is a whole label. "Total for March" and "Rent Total" have one as a part.
+label label_of(std::string_view cell) noexcept {
+  std::string_view text = trim(cell);
+  if (text.ends_with(':')) text = trim(text.substr(0, text.size() - 1));
+  auto const same = [](char letter, char byte) { return letter == lower(byte); };
+  label found = label::none;
+  for (std::string_view const word : total_words) {
+    if (text.size() < word.size()) continue;
+    std::size_t const more = text.size() - word.size();
+    bool const begins = std::equal(word.begin(), word.end(), text.begin(), same);
+    if (begins && more == 0) return label::whole;
+    if (more == 0) continue;
+    if ((begins && (text[word.size()] == ' ' || text[word.size()] == ':')) ||
+        (text[more - 1] == ' ' &&
+         std::equal(word.begin(), word.end(), text.begin() + more, same))) {
+      found = label::part;
+    }
+  }
+  return found;
+}
+
+/// The cells of a row, but for its amounts. The lead is where a posting has its date or account.
+struct row_profile {
+  std::size_t blanks = 0;
+  std::size_t numbers = 0;
+  std::size_t words = 0;  ///< Cells of text that is no label.
+  std::size_t blank_keys = 0;
+  bool blank_lead = false;
+  bool labelled_lead = false;
+  label best = label::none;
+  std::string_view label_text;
+
+  void add(std::string_view cell, bool is_lead, bool is_key) noexcept {
+    if (trim(cell).empty()) {
+      ++blanks;
+      blank_keys += is_key ? 1 : 0;
+      blank_lead = blank_lead || is_lead;
+    } else if (label const found = label_of(cell); found != label::none) {
+      if (found > best) label_text = cell;
+      best = std::max(best, found);
+      labelled_lead = labelled_lead || is_lead;
+    } else {
+      ++(is_amount(cell) ? numbers : words);
+    }
+  }
+
+  [[nodiscard]] bool is_total(std::size_t keys) const noexcept {
+    if (best == label::whole) return true;
+    if (best == label::part && blank_lead && keys != 0 && blank_keys == keys) return words <= 1;
+    if (words > 0) return false;
+    if (best == label::part) return blank_lead || blank_keys > 0 || blanks >= 2;
+    return blank_lead && blank_keys == keys && (blanks >= 2 || numbers == 0);
+  }
+
+  [[nodiscard]] bool is_full() const noexcept {
+    return !blank_lead && blank_keys == 0 && words > 0 && (!labelled_lead || blanks == 0);
+  }
+
+  [[nodiscard]] bool is_doubtful() const noexcept {
+    return best != label::none || blank_lead || blank_keys > 0 || blanks > words + numbers;
+  }
+};
+
+/// The first column that has a name and no amounts.
+std::size_t lead_column(header const& columns) noexcept {
+  std::optional<std::size_t> unnamed;
+  for (std::size_t column = 0; column < columns.names.size(); ++column) {
+    if (columns.is_money(column)) continue;
+    if (!columns.names[column].empty()) return column;
+    unnamed = unnamed.value_or(column);
+  }
+  return unnamed.value_or(columns.names.size());
+}
+
+bool is_key(header const& columns, std::size_t column) noexcept {
+  return std::ranges::count(columns.keys, column) != 0;
+}
+
+/// Every row that `is_total` could hold for, and few others. Also profiles the row `last`.
+std::vector<std::size_t> find_suspects(csv_rows const& rows, header const& columns,
+                                       std::size_t last, row_profile& of_last) {
+  std::vector<std::size_t> suspects;
+  std::size_t const lead = lead_column(columns);
+  for (std::size_t column = 0; column < rows.columns(); ++column) {
+    if (columns.is_money(column)) continue;
+    std::string_view last_cell;
+    auto const visit = [&](auto is_suspect) {
+      rows.for_each_cell(column, [&](std::size_t row, std::string_view cell) {
+        if (row == last) last_cell = cell;
+        if (is_suspect(cell)) suspects.push_back(row);
+      });
+    };
+    auto const begins_label = [](std::string_view cell) {
+      return may_begin_label(cell) && label_of(cell) != label::none;
+    };
+    if (column == lead) {
+      // Labels end in a letter or a colon, and dates and account numbers do not.
+      visit([&](std::string_view cell) {
+        std::string_view const text = trim(cell);
+        return text.empty() ||
+               (text.back() >= ':' ? label_of(text) != label::none : begins_label(text));
+      });
+    } else {
+      visit(begins_label);
+    }
+    of_last.add(last_cell, column == lead, is_key(columns, column));
+  }
+  std::ranges::sort(suspects);
+  suspects.erase(std::unique(suspects.begin(), suspects.end()), suspects.end());
+  return suspects;
+}
+
+}  // namespace
+
+total_survey find_total_rows(csv_rows const& rows, header const& columns,
+                             std::span<std::string_view const> amounts,
+                             std::span<std::string_view const> credits) {
+  auto const is_empty = [&](std::size_t row) {
+    return trim(amounts[row]).empty() && (credits.empty() || trim(credits[row]).empty());
+  };
+  std::size_t filled = amounts.size();
+  while (filled > 0 && is_empty(filled - 1)) --filled;
+  if (filled == 0) return {};
+  row_profile of_last;
+  std::vector<std::size_t> suspects = find_suspects(rows, columns, filled - 1, of_last);
+  std::erase_if(suspects, is_empty);
+
+  std::vector<row_profile> profiles(suspects.size());
+  std::vector<std::string_view> cells;
+  for (std::size_t column = 0; !suspects.empty() && column < rows.columns(); ++column) {
+    if (columns.is_money(column)) continue;
+    rows.gather(column, cells);
+    bool const leads = column == lead_column(columns);
+    for (std::size_t index = 0; index < suspects.size(); ++index) {
+      profiles[index].add(cells[suspects[index]], leads, is_key(columns, column));
+    }
+  }
+  total_survey found;
+  for (std::size_t index = 0; index < suspects.size(); ++index) {
+    row_profile const& profile = profiles[index];
+    if (!profile.is_total(columns.keys.size())) continue;
+    found.totals.push_back({suspects[index], profile.is_full() ? profile.label_text : ""});
+  }
+  bool const ends_in_total = !found.totals.empty() && found.totals.back().row == filled - 1;
+  if (of_last.is_doubtful() && !ends_in_total) found.doubtful_end = filled - 1;
+  return found;
+}
+
+}  // namespace crossfoot::cli
