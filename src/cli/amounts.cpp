@@ -2,6 +2,7 @@
 
 #include "cli/sheet.hpp"
 #include "cli/text.hpp"
+#include "cli/usual_amount.hpp"
 
 #include <crossfoot/number/print.hpp>
 
@@ -119,6 +120,27 @@ bool amount_reader::read_cell(cell_column const& column, std::size_t row, part_r
   return true;
 }
 
+/// Reads blank cells and usual amounts from `row` on, and returns the first row with anything else.
+std::size_t amount_reader::read_usual(cell_column const& column, std::size_t row) noexcept {
+  if (column.floor == nullptr) return row;
+  usual_amount const usual{reach_.whole_digits, reach_.decimals, mark_};
+  int128* const coefficients = coefficients_.data();
+  char const* const floor = column.floor;
+  for (std::span const cells = column.cells; row < cells.size(); ++row) {
+    std::string_view const cell = cells[row];
+    std::int64_t coefficient = 0;
+    if (cell.empty()) {
+      validity_[row / 8] ^= 1U << row % 8;
+      ++nulls_;
+    } else if (static_cast<std::size_t>(cell.data() - floor) < usual_amount::window ||
+               !usual.read(cell, coefficient)) {
+      break;
+    }
+    coefficients[row] = coefficient;
+  }
+  return row;
+}
+
 std::shared_ptr<arrow::ArrayData> amount_reader::read(cell_column const& column,
                                                       part_report& report) {
   std::size_t const rows = column.cells.size();
@@ -126,7 +148,7 @@ std::shared_ptr<arrow::ArrayData> amount_reader::read(cell_column const& column,
   validity_.assign(rows / 8 + 1, 0xff);
   currencies_.clear();
   nulls_ = 0;
-  for (rows_read_ = 0; rows_read_ < rows; ++rows_read_) {
+  for (rows_read_ = 0; (rows_read_ = read_usual(column, rows_read_)) < rows; ++rows_read_) {
     if (!read_cell(column, rows_read_, report)) return nullptr;
   }
   return arrow::ArrayData::Make(

@@ -42,6 +42,7 @@ class amount_reader {
       std::span<std::string_view const> cells);
 
  private:
+  std::size_t read_usual(cell_column const& column, std::size_t row) noexcept;
   bool read_cell(cell_column const& column, std::size_t row, part_report& report);
   std::optional<std::string> respell(cell_column const& column, std::size_t row,
                                      part_report& report);

@@ -12,7 +12,8 @@ namespace {
 cell_column borrow_column(csv_rows const& rows, header const& columns, std::size_t column,
                           std::span<std::string_view const> cells) {
   return {columns.names[column], cells,
-          [&rows, column](std::size_t row) { return rows.line_of(row, column); }};
+          [&rows, column](std::size_t row) { return rows.line_of(row, column); },
+          cells.empty() ? nullptr : cells.front().data()};
 }
 
 }  // namespace

@@ -31,6 +31,17 @@ bool may_begin_label(std::string_view cell) noexcept {
   return cell.size() >= 5 && label_starts[lower(cell[0])][lower(cell[1])];
 }
 
+constexpr auto label_ends = [] {
+  std::array<std::array<bool, 256>, 256> ends{};
+  for (std::string_view const word : total_words) ends[word.back()][word[word.size() - 2]] = true;
+  ends[':'].fill(true);
+  return ends;
+}();
+
+bool may_end_label(std::string_view cell) noexcept {
+  return cell.size() >= 5 && label_ends[lower(cell.back())][lower(cell[cell.size() - 2])];
+}
+
 enum class label { none, part, whole };
 
 /// "Total:" is a whole label. "Total for March" and "Rent Total" have one as a part.
@@ -119,24 +130,24 @@ std::vector<std::size_t> find_suspects(csv_rows const& rows, header const& colum
   for (std::size_t column = 0; column < rows.columns(); ++column) {
     if (columns.is_money(column)) continue;
     std::string_view last_cell;
-    auto const visit = [&](auto is_suspect) {
-      rows.for_each_cell(column, [&](std::size_t row, std::string_view cell) {
-        if (row == last) last_cell = cell;
-        if (is_suspect(cell)) suspects.push_back(row);
-      });
+    auto const look = [&](std::size_t row, std::string_view cell) __attribute__((noinline)) {
+      if (row == last) last_cell = cell;
+      if (label_of(cell) != label::none || (column == lead && trim(cell).empty()))
+        suspects.push_back(row);
     };
-    auto const begins_label = [](std::string_view cell) {
-      return may_begin_label(cell) && label_of(cell) != label::none;
+    auto const visit = [&](auto may_matter) {
+      rows.for_each_cell(column, [&look, last, may_matter](std::size_t row, std::string_view cell) {
+        if (may_matter(cell) || row == last) [[unlikely]]
+          look(row, cell);
+      });
     };
     if (column == lead) {
-      // Labels end in a letter or a colon, and dates and account numbers do not.
-      visit([&](std::string_view cell) {
-        std::string_view const text = trim(cell);
-        return text.empty() ||
-               (text.back() >= ':' ? label_of(text) != label::none : begins_label(text));
+      visit([](std::string_view cell) {
+        return cell.empty() || !is_graphic(cell.back()) || may_begin_label(cell) ||
+               may_end_label(cell);
       });
     } else {
-      visit(begins_label);
+      visit([](std::string_view cell) { return may_begin_label(cell); });
     }
     of_last.add(last_cell, column == lead, is_key(columns, column));
   }

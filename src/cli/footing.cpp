@@ -27,10 +27,14 @@ bool foots(total_row const& row, side_sums const& covered) noexcept {
 }  // namespace
 
 void side_sums::add(std::size_t side, std::span<int128 const> coefficients, int scale) noexcept {
-  detail::wide<3> total{};
-  for (int128 const value : coefficients)
-    total = total + detail::sign_extend<3>(detail::to_wide(value));
-  sum scaled = detail::sign_extend<8>(total);
+  detail::uint128 low = 0;
+  int128 high = 0;
+  for (int128 const value : coefficients) {
+    low += static_cast<std::uint64_t>(value);
+    high += value >> 64;
+  }
+  sum scaled = (detail::sign_extend<8>(detail::to_wide(high)) << 64) +
+               detail::resize<8>(detail::to_wide(static_cast<int128>(low)));
   for (int left = finest_scale - scale; left > 0; left -= detail::limb_digits) {
     detail::multiply_in_place(scaled,
                               detail::power_of_ten(std::min(left, +detail::limb_digits))[0]);

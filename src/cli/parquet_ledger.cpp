@@ -1,14 +1,17 @@
 // A ledger in Parquet: its parts are row groups.
 #include "cli/arrow_status.hpp"
+#include "cli/parquet_decimals.hpp"
 #include "cli/typed_postings.hpp"
 
 #include <arrow/array.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <numeric>
 
 namespace crossfoot::cli {
@@ -81,24 +84,43 @@ class parquet_ledger final : public typed_ledger {
    public:
     explicit reader(parquet_ledger& source)
         : source_{source}, file_{source.file_.open()}, postings_{source} {
-      for (std::size_t const column : source.layout().used())
-        leaves_.push_back(source.file_.leaf_of(column));
+      parquet_file const& file = source.file_;
+      for (std::size_t const column : source.layout().used()) {
+        int const leaf = file.leaf_of(column);
+        if (parquet_decimals::suits(*file.metadata->schema()->Column(leaf),
+                                    *file.schema->field(static_cast<int>(column))->type())) {
+          decimals_[column];
+        } else {
+          leaves_.push_back(leaf);
+          others_.push_back(column);
+        }
+      }
+      if (!source.reading().every_column) return;
+      decimals_.clear();
+      leaves_.resize(file.metadata->num_columns());
+      others_.resize(source.layout().names.size());
+      std::iota(leaves_.begin(), leaves_.end(), 0);
+      std::iota(others_.begin(), others_.end(), 0);
     }
 
     bool read_part(batch_sink const& sink, std::optional<part_report>& report) override {
       int const group = source_.next_group_++;
       if (group >= source_.file_.metadata->num_row_groups()) return false;
       report.emplace(static_cast<std::size_t>(group));
-      bool const is_whole = source_.reading().every_column;
-      auto const batches = check(is_whole ? file_->GetRecordBatchReader(std::vector{group})
-                                          : file_->GetRecordBatchReader({group}, leaves_));
+      auto const batches = check(file_->GetRecordBatchReader({group}, leaves_));
+      std::map<std::size_t, std::shared_ptr<parquet::ColumnReader>> pages;
+      for (auto const& [column, unused] : decimals_) {
+        pages[column] =
+            file_->parquet_reader()->RowGroup(group)->Column(source_.file_.leaf_of(column));
+      }
+      arrow::ArrayVector columns(source_.layout().names.size());
       while (auto const rows = check(batches->Next())) {
-        auto const column = [&](std::size_t index) {
-          if (is_whole) return rows->column(static_cast<int>(index));
-          return rows->column(static_cast<int>(
-              std::ranges::find(leaves_, source_.file_.leaf_of(index)) - leaves_.begin()));
-        };
-        if (!postings_.read(column, sink, *report)) return false;
+        for (int index = 0; index < rows->num_columns(); ++index)
+          columns[others_[index]] = rows->column(index);
+        for (auto& [column, decimals] : decimals_)
+          columns[column] = decimals.read(*pages[column], rows->num_rows());
+        if (!postings_.read([&](std::size_t index) { return columns[index]; }, sink, *report))
+          return false;
         source_.rows_read_ += rows->num_rows();
       }
       return true;
@@ -108,7 +130,9 @@ class parquet_ledger final : public typed_ledger {
     parquet_ledger& source_;
     std::unique_ptr<parquet::arrow::FileReader> file_;
     typed_postings postings_;
-    std::vector<int> leaves_;
+    std::map<std::size_t, parquet_decimals> decimals_;  ///< By column.
+    std::vector<std::size_t> others_;                   ///< The columns that Arrow reads,
+    std::vector<int> leaves_;                           ///< and their leaves.
   };
 
   parquet_file file_;

@@ -65,6 +65,8 @@ struct cell_column {
   std::span<std::string_view const> cells;
   /// May be slow. Gives nothing for an entry of a dictionary that no row uses.
   std::function<std::optional<line_number>(std::size_t cell)> line_of;
+  /// If the cells lie in one buffer, an address in it before which none begins.
+  char const* floor = nullptr;
 };
 
 }  // namespace crossfoot::cli

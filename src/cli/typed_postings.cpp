@@ -165,14 +165,19 @@ bool typed_postings::read(std::function<std::shared_ptr<arrow::Array>(std::size_
     amounts = net_amounts(amounts, read_side(sides_[1], *column(*columns_.credit), batch, report),
                           cells_of(*columns_.credit, {}, report), report);
   }
-  if (amounts == nullptr) return false;
   batch.push_back(amounts);
-  if (columns_.rate) batch.push_back(read_rates(*amounts, *column(*columns_.rate), report));
+  // After a bad amount, a rate or a date may still be at fault in an earlier row.
+  auto const has_amount = [&](std::size_t row) {
+    if (amounts != nullptr) return amounts->IsValid(static_cast<std::int64_t>(row));
+    return std::ranges::any_of(sides_, [&](side const& one) {
+      return one.text.cells.empty() ? column(one.column)->IsValid(static_cast<std::int64_t>(row))
+                                    : !trim(one.text.cells[row]).empty();
+    });
+  };
+  if (columns_.rate) batch.push_back(read_rates(has_amount, *column(*columns_.rate), report));
   if (columns_.order) {
     text_.gather(*column(*columns_.order));
-    auto const has_amount = [&](std::size_t row) {
-      return amounts->IsValid(static_cast<std::int64_t>(row));
-    };
+
     batch.push_back(order_.read(cells_of(*columns_.order, text_, report), has_amount, report));
   }
   for (std::size_t index = 0; reading_.every_column && index < columns_.names.size(); ++index) {
@@ -217,18 +222,17 @@ std::shared_ptr<arrow::ArrayData> typed_postings::read_side(side& one, arrow::Ar
 }
 
 /// The rate of a row without an amount is not read.
-std::shared_ptr<arrow::ArrayData> typed_postings::read_rates(arrow::ArrayData const& amounts,
-                                                             arrow::Array const& rates,
-                                                             part_report& report) {
+std::shared_ptr<arrow::ArrayData> typed_postings::read_rates(
+    std::function<bool(std::size_t)> const& has_amount, arrow::Array const& rates,
+    part_report& report) {
   arrow::DataType const& type = *rates.type();
   bool const as_printed = is_float(type) ? reading_.input_scale.has_value()
                                          : holds_text(type) || type.id() == arrow::Type::DECIMAL256;
   if (as_printed) text_.gather(rates);
   for (std::int64_t row = 0; row < rates.length(); ++row) {
-    if (!amounts.IsValid(row)) {
+    if (!has_amount(row)) {
       if (as_printed) text_.cells[row] = {};
-    } else if (!report.first_fault &&
-               (as_printed ? trim(text_.cells[row]).empty() : rates.IsNull(row))) {
+    } else if (as_printed ? trim(text_.cells[row]).empty() : rates.IsNull(row)) {
       report.refuse({report.lines + row, columns_.names[*columns_.rate], missing_rate});
     }
   }

@@ -65,7 +65,7 @@ class typed_postings {
   std::shared_ptr<arrow::ArrayData> read_side(side& one, arrow::Array const& values,
                                               arrow::ArrayDataVector const& keys,
                                               part_report& report);
-  std::shared_ptr<arrow::ArrayData> read_rates(arrow::ArrayData const& amounts,
+  std::shared_ptr<arrow::ArrayData> read_rates(std::function<bool(std::size_t)> const& has_amount,
                                                arrow::Array const& rates, part_report& report);
 
   header const& columns_;

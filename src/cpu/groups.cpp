@@ -17,7 +17,39 @@ struct selection {
   std::uint32_t groups[capacity];
 };
 
+/// Takes all the rows if their ids allow it, in a loop that vectorizes.
+template <class Id>
+[[gnu::always_inline]] inline bool select_all(id_ref const& ids, row_range rows,
+                                              selection& chosen) {
+  void const* const data = ids.data;
+  auto const size = static_cast<std::uint32_t>(rows.size());
+  Id highest = 0;
+  for (std::uint32_t i = 0; i < size; ++i) {
+    Id const id = load_row<Id>(data, rows.first + i);
+    highest = std::max(highest, id);
+    chosen.rows[i] = static_cast<std::uint32_t>(rows.first) + i;
+    chosen.groups[i] = static_cast<std::uint32_t>(id);
+  }
+  chosen.size = size;
+  return highest < ids.limit;
+}
+
+CROSSFOOT_SIMD_CLONES
 pass_report select(id_ref const ids, row_range rows, row_range groups, selection& chosen) {
+  if (ids.kind == id_ref::source::stored && !ids.validity.has_nulls() &&
+      (ids.width == 2   ? select_all<std::uint16_t>(ids, rows, chosen)
+       : ids.width == 4 ? select_all<std::uint32_t>(ids, rows, chosen)
+                        : select_all<std::uint64_t>(ids, rows, chosen))) {
+    if (groups.first == 0 && groups.last >= ids.limit) return 0;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      std::uint32_t const group = chosen.groups[kept] = chosen.groups[i];
+      chosen.rows[kept] = chosen.rows[i];
+      kept += group - groups.first < groups.size() ? 1 : 0;
+    }
+    chosen.size = kept;
+    return 0;
+  }
   std::size_t size = 0;
   bool bad = false;
   for (std::size_t row = rows.first; row < rows.last; ++row) {
@@ -36,6 +68,46 @@ void count_selected(measure_pass const& measure, selection const& chosen) {
   std::uint64_t* const counts = measure.table.words;
   for (std::size_t i = 0, size = chosen.size; i < size; ++i)
     counts[chosen.groups[i]] += validity[chosen.rows[i]] ? 1 : 0;
+}
+
+/// Adds the rows whose value and whose group's lowest word stay within 64 bits, as nearly all do.
+/// Leaves the others in `rest`.
+template <class Storage, bool Nulls>
+void add_narrow(measure_pass const& measure, selection const& chosen, selection& rest) {
+  input_ref const values = measure.values;
+  std::uint64_t* const words = measure.table.words;
+  std::size_t left = 0;
+  for (std::size_t i = 0, size = chosen.size; i < size; ++i) {
+    std::uint32_t const row = chosen.rows[i];
+    std::uint32_t const group = chosen.groups[i];
+    auto value = load_row<Storage>(values.data, row);
+    if (Nulls) value &= -Storage{values.validity[row]};
+    auto const low = static_cast<std::int64_t>(value);
+    // Every type of 128 bits holds all values of 64.
+    bool const valid = sizeof value == 16 ? value == low : values.range.holds(value);
+    std::int64_t sum = 0;
+    if (valid && !__builtin_add_overflow(static_cast<std::int64_t>(words[group]), low, &sum))
+        [[likely]] {
+      words[group] = static_cast<std::uint64_t>(sum);
+    } else {
+      rest.rows[left] = row;
+      rest.groups[left++] = group;
+    }
+  }
+  rest.size = left;
+}
+
+/// Returns the rows that are still to be added.
+selection const& add_usual(measure_pass const& measure, selection const& chosen, selection& rest) {
+  if (measure.kind != measure_kind::sum || measure.values.zero_extend) return chosen;
+  auto const add = [&]<class Storage>(Storage) {
+    (measure.values.validity.has_nulls() ? add_narrow<Storage, true>
+                                         : add_narrow<Storage, false>)(measure, chosen, rest);
+  };
+  measure.values.width == 16  ? add(int128{})
+  : measure.values.width == 8 ? add(std::int64_t{})
+                              : add(std::int32_t{});
+  return rest;
 }
 
 template <bool Floating>
@@ -64,6 +136,7 @@ pass_report add_rows(id_ref const& ids, std::span<measure_pass const> measures, 
                      row_range groups) {
   pass_report report = 0;
   selection chosen;
+  selection rest;
   for (std::size_t first = rows.first; first < rows.last; first += selection::capacity) {
     report |=
         select(ids, {first, std::min(first + selection::capacity, rows.last)}, groups, chosen);
@@ -71,8 +144,9 @@ pass_report add_rows(id_ref const& ids, std::span<measure_pass const> measures, 
       if (measure.kind == measure_kind::count) {
         count_selected(measure, chosen);
       } else {
-        report |= measure.floating() ? add_selected<true>(measure, chosen)
-                                     : add_selected<false>(measure, chosen);
+        report |= measure.floating()
+                      ? add_selected<true>(measure, chosen)
+                      : add_selected<false>(measure, add_usual(measure, chosen, rest));
       }
     }
   }

@@ -22,6 +22,19 @@ template <class Stored>
 uint128 largest_magnitude(arrow_column const& column) noexcept {
   char const* const values = column.buffer(1) + column.offset * sizeof(Stored);
   bitmap const validity = column.validity();
+  if constexpr (sizeof(Stored) == 16) {
+    // Comparing 128 bits takes three times as long.
+    std::int64_t least = 0;
+    std::int64_t most = 0;
+    std::int64_t beyond = 0;
+    for (std::size_t row = 0; !validity.has_nulls() && row < column.rows; ++row) {
+      auto const value = unaligned<std::int64_t>(values, 2 * row);
+      beyond |= unaligned<std::int64_t>(values, 2 * row + 1) ^ value >> 63;
+      least = lesser(least, value);
+      most = greater(most, value);
+    }
+    if (beyond == 0 && !validity.has_nulls()) return greater<int128>(-int128{least}, most);
+  }
   Stored low = 0;
   Stored high = 0;
   for (std::size_t row = 0; row < column.rows; ++row) {

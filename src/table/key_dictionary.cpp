@@ -26,7 +26,7 @@ void key_dictionary::place(slot const& added) noexcept {
 key_code key_dictionary::insert(slot added, std::string_view key) {
   added.code = append(key);
   // While the table is in cache, a second probe costs a mispredicted branch and room costs little.
-  constexpr std::size_t cached_slots = std::size_t{1} << 14;
+  constexpr std::size_t cached_slots = std::size_t{1} << 16;
   if (size() * (slots_.size() < cached_slots ? 8 : 2) > slots_.size()) {
     std::vector<slot> const old = std::exchange(slots_, std::vector<slot>(2 * slots_.size()));
     mask_ = slots_.size() - 1;

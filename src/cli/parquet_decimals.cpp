@@ -1,0 +1,68 @@
+#include "cli/parquet_decimals.hpp"
+
+#include "cli/failure.hpp"
+
+#include <arrow/array.h>
+#include <arrow/util/endian.h>
+
+#include <cstring>
+
+namespace crossfoot::cli {
+namespace {
+
+/// Big-endian, in two's complement, of 4 to 16 bytes. The loads overlap and stay within the value.
+template <class Word>
+int128 from_bytes(std::uint8_t const* bytes, int size) noexcept {
+  Word head = 0;
+  std::make_unsigned_t<Word> tail = 0;
+  std::memcpy(&head, bytes, sizeof head);
+  std::memcpy(&tail, bytes + size - sizeof tail, sizeof tail);
+  using whole = std::conditional_t<sizeof head == 4, std::int64_t, int128>;
+  whole const high = arrow::bit_util::FromBigEndian(head);
+  return high << 8 * (size - static_cast<int>(sizeof head)) | arrow::bit_util::FromBigEndian(tail);
+}
+
+}  // namespace
+
+bool parquet_decimals::suits(parquet::ColumnDescriptor const& column,
+                             arrow::DataType const& type) noexcept {
+  return type.id() == arrow::Type::DECIMAL128 &&
+         column.physical_type() == parquet::Type::FIXED_LEN_BYTE_ARRAY &&
+         column.type_length() >= 4 && column.type_length() <= 16;
+}
+
+std::shared_ptr<arrow::Array> parquet_decimals::read(parquet::ColumnReader& column,
+                                                     std::int64_t rows) {
+  constexpr std::int64_t step = 1024;
+  parquet::ColumnDescriptor const& layout = *column.descr();
+  levels_.resize(step);
+  stored_.resize(step);
+  coefficients_.resize(rows);
+  validity_.assign(rows / 8 + 1, 0xff);
+  std::int64_t nulls = 0;
+  for (std::int64_t first = 0; first < rows;) {
+    std::int64_t filled =
+        0;  // The values point into a page, so they are used before the next call.
+    std::int64_t const count = static_cast<parquet::FixedLenByteArrayReader&>(column).ReadBatch(
+        std::min(step, rows - first), levels_.data(), nullptr, stored_.data(), &filled);
+    if (count == 0) fail("the column {} ends before its row group", in_quotes(layout.name()));
+    int128* const values = &coefficients_[first];
+    auto const convert = [size = layout.type_length(), from = stored_.data(), values,
+                          filled](auto word) {
+      for (std::int64_t i = 0; i < filled; ++i)
+        values[i] = from_bytes<decltype(word)>(from[i].ptr, size);
+    };
+    layout.type_length() <= 8 ? convert(std::int32_t{}) : convert(std::int64_t{});
+    nulls += count - filled;
+    for (std::int64_t row = count - 1; row >= filled; --row) {
+      values[row] = levels_[row] != 0 && filled > 0 ? values[--filled] : 0;
+      if (levels_[row] == 0) validity_[(first + row) / 8] ^= 1U << (first + row) % 8;
+    }
+    first += count;
+  }
+  return std::make_shared<arrow::Decimal128Array>(
+      arrow::decimal128(layout.type_precision(), layout.type_scale()), rows,
+      arrow::Buffer::Wrap(coefficients_), arrow::Buffer::Wrap(validity_), nulls);
+}
+
+}  // namespace crossfoot::cli
