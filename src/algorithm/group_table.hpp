@@ -63,6 +63,10 @@ class group_table {
   [[nodiscard]] std::vector<column> results(std::optional<column_view> const& order = {},
                                             group_namer const& name = {}) const;
 
+  /// The state itself, in the order in which the requests first need each measure.
+  [[nodiscard]] std::span<measure_table> measures() noexcept { return measures_; }
+  [[nodiscard]] std::span<measure_table const> measures() const noexcept { return measures_; }
+
  private:
   /// The measures that a request reads, as indices into `measures_`: its total, then for a mean its
   /// count, then for a spread its squares.

@@ -6,5 +6,9 @@ target_sources(crossfoot PRIVATE
   group_keys.cpp
   key_column.cpp
   key_dictionary.cpp
+  saved_cells.cpp
+  saved_header.cpp
   totals.cpp
+  totals_compare.cpp
+  totals_saved.cpp
   value_columns.cpp)

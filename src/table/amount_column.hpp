@@ -22,6 +22,9 @@ class amount_column {
   /// Only its scale ever changes, and only upward.
   [[nodiscard]] crossfoot::type type() const noexcept { return type_; }
 
+  /// The largest magnitude of a coefficient so far. Saved states hold it, so it is no estimate.
+  [[nodiscard]] uint128 largest() const noexcept { return largest_; }
+
   /// Returns the rows in `type()`, after raising that if they have a larger scale. The view is good
   /// until the next call. Throws if any value so far has more than 38 digits in that type.
   [[nodiscard]] column_view convert(arrow_column const& column);

@@ -12,6 +12,7 @@ namespace {
 template <class Struct>
 struct node {
   export_column column;
+  std::string metadata;
   std::vector<table::owned<Struct>> children;
   std::vector<Struct*> pointers;
 };
@@ -34,12 +35,15 @@ node<Struct>& attach_node(Struct& to, export_column&& column,
 }
 
 table::owned<ArrowSchema> make_schema(export_column const& column,
-                                      std::vector<table::owned<ArrowSchema>> children = {}) {
+                                      std::vector<table::owned<ArrowSchema>> children = {},
+                                      std::string metadata = {}) {
   table::owned<ArrowSchema> made;
   ArrowSchema& schema = *made.get();
-  auto const& kept = attach_node(schema, {column.name, column.format, {}, {}}, std::move(children));
+  auto& kept = attach_node(schema, {column.name, column.format, {}, {}}, std::move(children));
   schema.name = kept.column.name.c_str();
   schema.format = kept.column.format.c_str();
+  kept.metadata = std::move(metadata);
+  schema.metadata = kept.metadata.empty() ? nullptr : kept.metadata.data();
   schema.flags = ARROW_FLAG_NULLABLE;
   return made;
 }
@@ -77,7 +81,8 @@ export_column to_export(std::string name, column const& values) {
           std::make_shared<column>(values)};
 }
 
-table::batch export_batch(std::vector<export_column> columns, std::size_t rows) {
+table::batch export_batch(std::vector<export_column> columns, std::size_t rows,
+                          std::string metadata) {
   std::vector<table::owned<ArrowSchema>> fields;
   std::vector<table::owned<ArrowArray>> arrays;
   for (export_column& column : columns) {
@@ -85,7 +90,8 @@ table::batch export_batch(std::vector<export_column> columns, std::size_t rows) 
     arrays.push_back(make_array(std::move(column), rows));
   }
   export_column const root{"", "+s", {nullptr}, {}};
-  return {make_schema(root, std::move(fields)), make_array(root, rows, std::move(arrays))};
+  return {make_schema(root, std::move(fields), std::move(metadata)),
+          make_array(root, rows, std::move(arrays))};
 }
 
 }  // namespace crossfoot::detail

@@ -21,6 +21,8 @@ struct export_column {
 [[nodiscard]] export_column to_export(std::string name, column const& values);
 
 /// Each column of the batch may be moved out and released by itself, as the interface asks.
-[[nodiscard]] table::batch export_batch(std::vector<export_column> columns, std::size_t rows);
+/// `metadata` is for the schema, in the interface's encoding.
+[[nodiscard]] table::batch export_batch(std::vector<export_column> columns, std::size_t rows,
+                                        std::string metadata = {});
 
 }  // namespace crossfoot::detail

@@ -1,13 +1,8 @@
-#include <crossfoot/table/totals.hpp>
-
-#include "algorithm/group_table.hpp"
 #include "algorithm/types.hpp"
 #include "table/arrow_stream.hpp"
-#include "table/group_keys.hpp"
-#include "table/value_columns.hpp"
+#include "table/totals_state.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace crossfoot::table {
 namespace {
@@ -16,6 +11,7 @@ using detail::amount_column;
 using detail::arrow_column;
 using detail::group_table;
 using detail::key_code;
+using detail::measure_table;
 using detail::table_operation;
 
 /// Bounds the memory for ids and converted amounts, however long a batch is.
@@ -34,131 +30,133 @@ bool same_state(query const& a, query const& b) {
 
 }  // namespace
 
-class totals::state {
- public:
-  state(executor on, query asked, ArrowSchema const& schema)
-      : on_{std::move(on)},
-        asked_{std::move(asked)},
-        keys_{schema, asked_.by},
-        values_{asked_, schema},
-        table_{make_table(on_)} {}
+totals::state::state(executor on, query asked, detail::group_keys keys,
+                     detail::value_columns values)
+    : on_{std::move(on)},
+      asked_{std::move(asked)},
+      keys_{std::move(keys)},
+      values_{std::move(values)},
+      table_{make_table(on_)} {}
 
-  void add(ArrowSchema const& schema, ArrowArray const& rows) {
-    std::vector<arrow_column> columns;  // The keys, then the amounts.
-    for (auto const& name : asked_.by) columns.push_back(detail::find_column(schema, rows, name));
-    for (amount_column const& amount : values_.inputs()) {
-      columns.push_back(detail::find_column(schema, rows, amount.name()));
-    }
-    // An empty batch still has its types checked, and still raises the scale.
-    std::size_t const length = columns.front().rows;
-    std::size_t first = 0;
-    do {
-      std::size_t const count = std::min(slice_rows, length - first);
-      std::vector<arrow_column> slices = columns;
-      for (arrow_column& column : slices) column = column.slice(first, count);
-      add_slice(slices, first, count);
-      first += count;
-    } while (first < length);
+void totals::state::add(ArrowSchema const& schema, ArrowArray const& rows) {
+  std::vector<arrow_column> columns;  // The keys, then the amounts.
+  for (auto const& name : asked_.by) columns.push_back(detail::find_column(schema, rows, name));
+  for (amount_column const& amount : values_.inputs()) {
+    columns.push_back(detail::find_column(schema, rows, amount.name()));
   }
+  // An empty batch still has its types checked, and still raises the scale.
+  std::size_t const length = columns.front().rows;
+  std::size_t first = 0;
+  do {
+    std::size_t const count = std::min(slice_rows, length - first);
+    std::vector<arrow_column> slices = columns;
+    for (arrow_column& column : slices) column = column.slice(first, count);
+    add_slice(slices, first, count);
+    first += count;
+  } while (first < length);
+}
 
-  void merge(state const& other) {
-    if (&other == this || !same_state(asked_, other.asked_)) {
-      detail::throw_bad_argument(table_operation, "merge takes another state of the same query");
-    }
-    std::vector<type> const before = values_.types();
-    values_.merge(other.values_);
-    follow_scales(table_, before);
-    std::vector<key_code> const groups = keys_.merge(other.keys_);
-    table_.grow(keys_.size());
-    if (other.values_.types() == values_.types()) return table_.merge(other.table_, groups);
+void totals::state::add_slice(std::span<arrow_column const> columns, std::size_t first_row,
+                              std::size_t rows) {
+  std::vector<type> const before = values_.types();
+  std::vector<column_view> const values =
+      values_.convert(on_, columns.subspan(asked_.by.size()), first_row);
+  follow_scales(table_, before);
+  std::span<key_code const> const groups = keys_.encode(columns.first(asked_.by.size()), rows);
+  table_.grow(keys_.size());
+  table_.add(groups, values);
+}
 
-    group_table copy = other.make_table(on_);
-    std::vector<key_code> same_groups(groups.size());
-    std::iota(same_groups.begin(), same_groups.end(), 0);
-    copy.merge(other.table_, same_groups);
-    follow_scales(copy, other.values_.types());
-    table_.merge(copy, groups);
+void totals::state::require_same_query(state const& other) const {
+  if (same_state(asked_, other.asked_)) return;
+  detail::throw_bad_argument(table_operation, "the other state is not of the same query");
+}
+
+void totals::state::merge(state const& other) {
+  if (&other == this) detail::throw_bad_argument(table_operation, "merge takes another state");
+  require_same_query(other);
+  std::vector<type> const before = values_.types();
+  values_.merge(other.values_);
+  follow_scales(table_, before);
+  group_list const groups = keys_.merge(other.keys_);
+  table_.grow(keys_.size());
+  merge_into(table_, other, groups);
+}
+
+void totals::state::merge_into(group_table& table, state const& other,
+                               group_list const& groups) const {
+  if (other.values_.types() == values_.types()) return table.merge(other.table_, groups);
+  group_table copy = other.make_table(on_);
+  group_list const same_groups = detail::all_groups(groups.size());
+  copy.merge(other.table_, same_groups);
+  follow_scales(copy, other.values_.types());
+  table.merge(copy, groups);
+}
+
+group_table totals::state::make_table(executor const& on) const {
+  std::vector<detail::request> requests = values_.requests();
+  if (skips_empty_groups()) std::ranges::copy(values_.counts(), std::back_inserter(requests));
+  group_table made{on, table_operation, values_.types(), requests};
+  made.grow(keys_.size());
+  return made;
+}
+
+void totals::state::follow_scales(group_table& table, std::vector<type> const& had) const {
+  std::vector<type> const types = values_.types();
+  if (types == had) return;
+  std::vector<detail::request> const requests = values_.requests();
+  for (std::size_t index = 0; index < types.size(); ++index) {
+    if (types[index] != had[index]) table.raise_scale(index, types[index].scale());
   }
-
-  [[nodiscard]] batch result() const {
-    std::vector<key_code> order = keys_.sorted();
-    auto const name = [&](std::size_t row) { return keys_.describe(order[row]); };
-    std::vector<column> results = table_.results(order, name);
-    if (skips_empty_groups() && drop_empty(order, results)) results = table_.results(order, name);
-
-    std::vector<detail::export_column> columns = keys_.decode(order);
-    cpu const host{1};
-    for (std::size_t index = 0; index < asked_.outputs.size(); ++index) {
-      columns.push_back(
-          detail::to_export(asked_.outputs[index].name, results[index].copy_to(host)));
-    }
-    return detail::export_batch(std::move(columns), order.size());
+  for (std::size_t index = 0; index < requests.size(); ++index) {
+    table.restate(index, requests[index].what);
   }
+}
 
- private:
-  [[nodiscard]] bool skips_empty_groups() const noexcept {
-    return asked_.skip_empty_groups && !asked_.by.empty();
+measure_table totals::state::on_host(measure_table const& measure) const {
+  detail::backend& source = *detail::backend_of(on_);
+  if (source.is_host()) return measure;
+  return measure.copy(*detail::backend_of(host_), source, keys_.size());
+}
+
+totals::state::group_list totals::state::listed(group_list groups) const {
+  if (!skips_empty_groups()) return groups;
+  std::vector<measure_table> counts;
+  for (measure_table const& measure : table_.measures()) {
+    if (measure.what().kind == detail::measure_kind::count) counts.push_back(on_host(measure));
   }
+  std::erase_if(groups, [&](key_code group) {
+    return std::ranges::all_of(
+        counts, [&](measure_table const& count) { return count.table().words[group] == 0; });
+  });
+  return groups;
+}
 
-  /// Empty groups in today's types. The requests are the outputs, then any counts for `drop_empty`.
-  [[nodiscard]] group_table make_table(executor const& on) const {
-    std::vector<detail::request> requests = values_.requests();
-    if (skips_empty_groups()) std::ranges::copy(values_.counts(), std::back_inserter(requests));
-    group_table made{on, table_operation, values_.types(), requests};
-    made.grow(keys_.size());
-    return made;
+std::vector<column> totals::state::outputs(group_table const& table,
+                                           group_list const& groups) const {
+  std::vector<column> results =
+      table.results(groups, [&](std::size_t row) { return keys_.describe(groups[row]); });
+  results.erase(results.begin() + std::ssize(asked_.outputs), results.end());
+  for (column& values : results) values = values.copy_to(host_);
+  return results;
+}
+
+batch totals::state::report(group_list const& groups) const {
+  std::vector<column> const results = outputs(table_, groups);
+  std::vector<detail::export_column> columns = keys_.decode(groups);
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    columns.push_back(detail::to_export(asked_.outputs[index].name, results[index]));
   }
+  return detail::export_batch(std::move(columns), groups.size());
+}
 
-  /// Gives `table`, whose columns have the types `had`, the scales that they and the outputs have
-  /// now.
-  void follow_scales(group_table& table, std::vector<type> const& had) const {
-    std::vector<type> const types = values_.types();
-    if (types == had) return;
-    std::vector<detail::request> const requests = values_.requests();
-    for (std::size_t index = 0; index < types.size(); ++index) {
-      if (types[index] != had[index]) table.raise_scale(index, types[index].scale());
-    }
-    for (std::size_t index = 0; index < requests.size(); ++index) {
-      table.restate(index, requests[index].what);
-    }
-  }
+totals::totals(executor const& on, query asked, ArrowSchema const& schema) {
+  detail::group_keys keys{schema, asked.by};
+  detail::value_columns values{asked, schema};
+  state_ = std::make_unique<state>(on, std::move(asked), std::move(keys), std::move(values));
+}
 
-  void add_slice(std::span<arrow_column const> columns, std::size_t first_row, std::size_t rows) {
-    std::vector<type> const before = values_.types();
-    std::vector<column_view> const values =
-        values_.convert(on_, columns.subspan(asked_.by.size()), first_row);
-    follow_scales(table_, before);
-    std::span<key_code const> const groups = keys_.encode(columns.first(asked_.by.size()), rows);
-    table_.grow(keys_.size());
-    table_.add(groups, values);
-  }
-
-  /// Removes from `order` the groups without an amount, and returns whether there were any.
-  bool drop_empty(std::vector<key_code>& order, std::vector<column> const& results) const {
-    std::vector<bool> filled(order.size());
-    for (std::size_t index = asked_.outputs.size(); index < results.size(); ++index) {
-      auto const counts = results[index].to_host<std::int64_t>();
-      for (std::size_t row = 0; row < order.size(); ++row) {
-        if (counts[row] != 0) filled[row] = true;
-      }
-    }
-    std::size_t kept = 0;
-    for (std::size_t row = 0; row < order.size(); ++row) {
-      if (filled[row]) order[kept++] = order[row];
-    }
-    order.resize(kept);
-    return kept < filled.size();
-  }
-
-  executor on_;
-  query asked_;
-  detail::group_keys keys_;
-  detail::value_columns values_;
-  group_table table_;
-};
-
-totals::totals(executor const& on, query asked, ArrowSchema const& schema)
-    : state_{std::make_unique<state>(on, std::move(asked), schema)} {}
+totals::totals(std::unique_ptr<state> made) noexcept : state_{std::move(made)} {}
 totals::totals(totals&&) noexcept = default;
 totals& totals::operator=(totals&&) noexcept = default;
 totals::~totals() = default;
@@ -166,6 +164,7 @@ totals::~totals() = default;
 void totals::add(ArrowSchema const& schema, ArrowArray const& rows) { state_->add(schema, rows); }
 void totals::merge(totals const& other) { state_->merge(*other.state_); }
 batch totals::result() const { return state_->result(); }
+query const& totals::asked() const noexcept { return state_->asked(); }
 
 batch total(executor const& on, ArrowArrayStream& stream, query const& asked) {
   return detail::read_stream<totals>(on, stream, asked);

@@ -108,6 +108,20 @@ std::vector<type> value_columns::types() const {
   return all;
 }
 
+std::vector<uint128> value_columns::largest() const {
+  std::vector<uint128> all;
+  all.reserve(inputs_.size() + lines_.size());
+  for (amount_column const& input : inputs_) all.push_back(input.largest());
+  for (line_column const& line : lines_) all.push_back(line.values.largest());
+  return all;
+}
+
+void value_columns::admit(std::span<uint128 const> largest) {
+  auto next = largest.begin();
+  for (amount_column& input : inputs_) input.admit(input.type(), *next++);
+  for (line_column& line : lines_) line.values.admit(line.values.type(), *next++);
+}
+
 request value_columns::request_for(source const& read) const {
   request made{read.wanted.what, read.line ? inputs_.size() + *read.line : read.amount,
                read.factor};

@@ -23,6 +23,12 @@ class value_columns {
   /// Only scales ever change, and only upward.
   [[nodiscard]] std::vector<type> types() const;
 
+  /// For each of `types()`, the largest magnitude of a coefficient so far.
+  [[nodiscard]] std::vector<uint128> largest() const;
+
+  /// As if each column had held a coefficient of that magnitude.
+  void admit(std::span<uint128 const> largest);
+
   /// One for each output, with result types that suit `types()`.
   [[nodiscard]] std::vector<request> requests() const;
 

@@ -1,2 +1,2 @@
 target_sources(crossfoot-tests PRIVATE
-  balances_test.cpp batches.cpp statistics_test.cpp totals_test.cpp)
+  balances_test.cpp batches.cpp saved_test.cpp statistics_test.cpp totals_test.cpp)

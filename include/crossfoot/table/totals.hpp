@@ -5,6 +5,7 @@
 #include <crossfoot/algorithm/statistic.hpp>
 #include <crossfoot/table/batch.hpp>
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -68,8 +69,39 @@ class totals {
   /// bytes, other keys by value, nulls last. Throws for the first group whose result does not fit.
   [[nodiscard]] batch result() const;
 
+  /// The rows of `result` in which an output that is a `stat::sum` or `stat::dot` is not zero.
+  [[nodiscard]] batch nonzero_result() const;
+
+  /// The keys, then "left", "right" and "difference", for each group whose sums differ or that only
+  /// one state has; the other side is then null. The rows are sorted, and all three columns have
+  /// the larger scale. Floats are compared by their exact sums. Both states are of one query, whose
+  /// outputs are one `stat::sum` and any counts, and follow the rules of `merge`.
+  [[nodiscard]] batch differences(totals const& right) const;
+
+  [[nodiscard]] query const& asked() const noexcept;
+
+  /// The key columns of `result`, in an order that holds until the next `add` or `merge`.
+  [[nodiscard]] batch keys() const;
+
+  /// The state that the same rows give when grouped by other keys. `rows` has the columns `by`, and
+  /// a row for each of `keys()`. So a part of those columns gives subtotals, and none the total.
+  [[nodiscard]] totals regroup(std::vector<std::string> by, ArrowSchema const& schema,
+                               ArrowArray const& rows) const;
+
+  /// The query and the state as one record batch, whose schema's metadata is part of it. The same
+  /// rows give the same bytes. `notes` are the caller's own, and come under the checksum.
+  [[nodiscard]] batch save(std::span<std::string const> notes = {}) const;
+
+  /// The state that `save` gave, and its notes if `notes` is not null. Throws `errc::bad_bytes` if
+  /// the batch is no such state, has been altered, or is of a newer version.
+  [[nodiscard]] static totals load(executor const& on, ArrowSchema const& schema,
+                                   ArrowArray const& rows,
+                                   std::vector<std::string>* notes = nullptr);
+
  private:
   class state;
+  explicit totals(std::unique_ptr<state> made) noexcept;
+
   std::unique_ptr<state> state_;
 };
 
