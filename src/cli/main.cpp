@@ -1,34 +1,56 @@
-#include "cli/balance.hpp"
-#include "cli/failure.hpp"
+#include "cli/commands.hpp"
+#include "cli/files.hpp"
 #include "cli/text.hpp"
-#include "cli/total.hpp"
 
-#include <cerrno>
+#include <csignal>
 #include <cstdio>
-#include <system_error>
 
 namespace {
 
 namespace cli = crossfoot::cli;
 
+constexpr int books_differ = 1;
 constexpr int bad_input = 2;
 
-void write_output(std::string const& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    cli::fail("cannot write the output: {}", std::generic_category().message(errno));
+cli::outcome run(cli::options const& chosen) {
+  switch (chosen.action) {
+    case cli::subcommand::balance:
+      return cli::run_balance(chosen);
+    case cli::subcommand::check:
+      return cli::run_check(chosen);
+    case cli::subcommand::reconcile:
+      return cli::run_reconcile(chosen);
+    case cli::subcommand::merge:
+      return cli::run_merge(chosen);
+    default:
+      return cli::run_total(chosen);
   }
+}
+
+/// No file is replaced until all has been written.
+void deliver(cli::options const& chosen, cli::outcome const& done) {
+  std::optional<cli::staged_file> state;
+  if (chosen.save) state.emplace(*chosen.save, done.state);
+  if (chosen.output) {
+    cli::staged_file{*chosen.output, done.output}.commit();
+  } else {
+    cli::write_standard_output(done.output);
+  }
+  if (state) state->commit();
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
+  // A closed pipe and a limit on file sizes then fail the write, and leave no staged file behind.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
-    // Nothing is written until the whole result is known.
-    if (auto const chosen = cli::parse_options(argc, argv)) {
-      bool const is_total = chosen->action == cli::subcommand::total;
-      write_output(is_total ? cli::run_total(*chosen) : cli::run_balance(*chosen));
-    }
-    return 0;
+    auto const chosen = cli::parse_options(argc, argv);
+    if (!chosen) return 0;
+    cli::outcome const done = run(*chosen);
+    deliver(*chosen, done);
+    return done.agrees ? 0 : books_differ;
   } catch (std::exception const& cause) {
     std::fprintf(stderr, "crossfoot: %s\n", cli::printable(cause.what()).c_str());
     return bad_input;

@@ -9,19 +9,24 @@
 
 namespace crossfoot::cli {
 
-enum class subcommand { total, balance };
+enum class subcommand { total, balance, check, reconcile, merge };
 enum class device_choice { automatic, cpu, gpu };
-enum class output_format { table, csv, json };
+enum class output_format { table, csv, json, parquet };
 
 struct options {
   subcommand action = subcommand::total;
-  reading_options reading;
+  std::vector<std::string> files;      ///< Ledgers, or for `merge` states.
+  reading_options reading;             ///< For each ledger; its `file` is empty.
   std::optional<std::string> opening;  ///< A file.
   std::optional<std::string> opening_amount;
   std::vector<std::string> stats{"count", "sum"};
   std::optional<int> scale;       ///< Of means and spreads.
   std::optional<int> line_scale;  ///< Of each product under `--times`.
   std::optional<rounding> mode;   ///< For both.
+  bool subtotals = false;
+  std::optional<std::string> expected;  ///< A plain number.
+  std::optional<std::string> save;      ///< A file.
+  std::optional<std::string> output;    ///< A file.
   output_format format = output_format::table;
   device_choice device = device_choice::automatic;
   int threads = 0;  ///< 0 is one for each core.
@@ -30,5 +35,8 @@ struct options {
 
 /// Returns nothing once it has printed the help or the version. Throws for bad usage.
 [[nodiscard]] std::optional<options> parse_options(int argc, char const* const* argv);
+
+/// As `--rounding` takes it.
+[[nodiscard]] std::string rounding_name(rounding mode);
 
 }  // namespace crossfoot::cli

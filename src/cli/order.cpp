@@ -1,23 +1,15 @@
 #include "cli/order.hpp"
 
-#include "cli/sheet.hpp"
-#include "cli/text.hpp"
+#include "cli/dates.hpp"
+#include "cli/failure.hpp"
 
 #include <crossfoot/number/parse.hpp>
-
-#include <arrow/util/value_parsing.h>
-#include <fmt/core.h>
 
 namespace crossfoot::cli {
 namespace {
 
 /// Makes any exponent, and any count of seconds, a positive number of 19 digits.
 constexpr std::int64_t bias = 4'000'000'000'000'000'000;
-
-struct order_value {
-  std::string key;
-  std::string_view kind;  ///< Values of two kinds have no order.
-};
 
 std::string without_final_zeros(std::string digits) {
   digits.erase(digits.find_last_not_of('0') + 1);
@@ -42,64 +34,142 @@ std::string number_key(std::string_view text) {
   return '0' + size + '~';  // Past every digit, because -1 follows -1.5.
 }
 
-/// Seconds, and then their fraction: a count of nanoseconds would end in the year 2262.
-std::optional<order_value> read_time(std::string text) {
-  constexpr std::size_t point = std::string_view{"2024-01-31T09:30:00"}.size();
-  std::string fraction;
-  if (text.size() > point && text[point] == '.') {
-    std::size_t const end = std::min(text.find_first_not_of("0123456789", point + 1), text.size());
-    fraction = text.substr(point + 1, end - point - 1);
-    if (fraction.empty()) return {};
-    text.erase(point, end - point);
-  }
-  std::int64_t seconds = 0;
-  bool has_zone = false;
-  if (!arrow::internal::ParseTimestampISO8601(text.data(), text.size(), arrow::TimeUnit::SECOND,
-                                              &seconds, &has_zone)) {
-    return {};
-  }
-  return order_value{std::to_string(bias + seconds) + without_final_zeros(fraction),
-                     has_zone ? "a time with a zone" : "a date or time without a zone"};
+std::string time_key(instant const& time) {
+  return std::to_string(bias + time.seconds) + without_final_zeros(time.fraction);
 }
+
+std::optional<order_kind> kind_of(std::string_view text, date_order order) {
+  auto const time = read_instant(text, order);
+  if (is_plain_number(text)) return time ? order_kind::number_or_date : order_kind::number;
+  if (!time) return {};
+  return time->has_zone ? order_kind::zoned_time : order_kind::date;
+}
+
+std::string_view name_of(order_kind kind) noexcept {
+  if (kind == order_kind::number) return "a number";
+  return kind == order_kind::zoned_time ? "a time with a zone" : "a date or time without a zone";
+}
+
+/// What a cell that needs a date order shows of it.
+struct date_evidence {
+  explicit date_evidence(std::string_view text) {
+    auto const by_day = read_instant(text, date_order::day_first);
+    auto const by_month = read_instant(text, date_order::month_first);
+    if (by_day && by_month) {
+      could_swap = by_day->seconds != by_month->seconds;
+    } else if (by_day || by_month) {
+      only = by_day ? date_order::day_first : date_order::month_first;
+    }
+  }
+
+  std::optional<date_order> only;  ///< The one order in which the cell is a date.
+  bool could_swap = false;
+};
 
 }  // namespace
 
-std::optional<std::string> order_reader::read_cell(std::string_view text, std::string& key) {
-  std::optional<order_value> value = is_plain_number(text)
-                                         ? order_value{number_key(text), "a number"}
-                                         : read_time(std::string{text});
-  if (!value) {
-    return in_quotes(text) +
-           " is no ISO date or plain number, which --order-by needs; write it like 2024-01-31, "
-           "2024-01-31T09:30:00 or 17";
+std::optional<std::string> order_kinds::admit(order_kind kind, std::string_view text) {
+  if (kind_ == kind ||
+      (kind == order_kind::number_or_date && kind_ && kind_ != order_kind::zoned_time)) {
+    return {};
   }
-  if (first_kind_.empty()) {
-    first_text_ = text;
-    first_kind_ = value->kind;
+  if (kind_ && (kind_ != order_kind::number_or_date || kind == order_kind::zoned_time)) {
+    return fmt::format("{} is {}, but the earlier {} is {}; write them all one way",
+                       in_quotes(text), name_of(kind), in_quotes(example_), name_of(*kind_));
   }
-  if (value->kind != first_kind_) {
-    return fmt::format("{} is {}, but the column begins with {}, {}; write them all one way",
-                       in_quotes(text), value->kind, in_quotes(first_text_), first_kind_);
-  }
-  key = std::move(value->key);
+  kind_ = kind;
+  example_ = text;
   return {};
+}
+
+std::optional<std::string> order_reader::check_date_order(std::string_view text) {
+  if (order_ && decided_by_.empty()) {
+    if (read_instant(text, *order_)) return {};
+    return in_quotes(text) + " is no date in the order of --date-order";
+  }
+  if (has_short_year(text)) {
+    return in_quotes(text) +
+           " does not show which part is the year; give --date-order dmy, mdy or ymd";
+  }
+  auto const only = date_evidence{text}.only;
+  if (!only || only == order_) return {};
+  if (order_) {
+    return fmt::format("{} has the {} first, but the earlier {} has not; write them all one way",
+                       in_quotes(text), only == date_order::day_first ? "day" : "month",
+                       in_quotes(decided_by_));
+  }
+  order_ = only;
+  decided_by_ = text;
+  return {};
+}
+
+std::optional<std::string> order_reader::check_cell(std::string_view text) {
+  if (needs_date_order(text)) {
+    if (auto problem = check_date_order(text)) return problem;
+  }
+  auto const kind = kind_of(text, order_.value_or(date_order::day_first));
+  if (kind) return kinds_.admit(*kind, text);
+  return in_quotes(text) +
+         " is no date or plain number, which --order-by needs; write it like 2024-01-31, "
+         "31/01/2024 09:30, 31 Jan 2024 or 17";
 }
 
 std::shared_ptr<arrow::ArrayData> order_reader::read(
     cell_column const& column, std::function<bool(std::size_t row)> const& has_amount,
     part_report& report) {
-  std::vector<std::string> keys(column.cells.size());
-  for (std::size_t row = 0; row < keys.size(); ++row) {
-    std::string_view const text = trim(column.cells[row]);
+  std::vector<std::string_view> cells(column.cells.size());
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    cells[row] = trim(column.cells[row]);
     std::optional<std::string> problem;
-    if (!text.empty()) {
-      problem = read_cell(text, keys[row]);
+    if (!cells[row].empty()) {
+      if (row == 0 || cells[row] != cells[row - 1]) problem = check_cell(cells[row]);
     } else if (has_amount(row)) {
       problem = "the cell is empty, but its row has an amount; fill it in, or leave out --order-by";
     }
     if (!problem) continue;
     report.refuse({column.line_of(row).value_or(0), column.name, *problem});
     return nullptr;
+  }
+  return to_array(cells);
+}
+
+void row_order::end_file(std::string_view file, std::string_view column) {
+  auto const cells = std::span{cells_}.subspan(orders_.size());
+  std::optional<date_order> order = flag_;
+  std::optional<std::string> swappable;
+  for (auto const& cell : cells) {
+    if (order) break;
+    if (!cell || !needs_date_order(*cell)) continue;
+    date_evidence const shown{*cell};
+    order = shown.only;
+    if (shown.could_swap && !swappable) swappable = cell;
+  }
+  if (!order && swappable) {
+    fail(
+        "{}: column {}: day and month could swap in {}, and no other date shows which comes "
+        "first; give --date-order dmy or mdy",
+        file, in_quotes(column), in_quotes(*swappable));
+  }
+  orders_.resize(cells_.size(), order.value_or(date_order::day_first));
+  // The reader has compared the cells of this file, so one whose kind is certain stands for all.
+  for (auto const& cell : cells) {
+    if (!cell) continue;
+    order_kind const kind = kind_of(*cell, orders_.back()).value();
+    if (auto const problem = kinds_.admit(kind, *cell)) {
+      fail("{}: column {}: {}", file, in_quotes(column), *problem);
+    }
+    if (kind != order_kind::number_or_date) break;
+  }
+}
+
+std::shared_ptr<arrow::ArrayData> row_order::keys(std::size_t first, std::size_t count) const {
+  bool const are_numbers = kinds_.kind() == order_kind::number;
+  std::vector<std::string> keys(count);
+  for (std::size_t row = first; row < first + count; ++row) {
+    if (!cells_[row]) continue;
+    std::string const& cell = *cells_[row];
+    keys[row - first] =
+        are_numbers ? number_key(cell) : time_key(read_instant(cell, orders_[row]).value());
   }
   return to_array(std::vector<std::string_view>{keys.begin(), keys.end()});
 }

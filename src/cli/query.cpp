@@ -44,22 +44,27 @@ bool has_ratio(options const& chosen) {
                              [](std::string const& name) { return find_statistic(name).is_ratio; });
 }
 
-std::vector<std::string> batch_names(reading_options const& reading) {
-  std::vector<std::string> names = reading.by;
+std::vector<std::string> batch_names(options const& chosen) {
+  reading_options const& reading = chosen.reading;
+  std::vector<std::string> names;
   auto const append = [&](std::string name) {
+    if (chosen.save) name = printable(fold(name));
     while (std::ranges::count(names, name) != 0) name += ' ';
     names.push_back(std::move(name));
   };
+  for (std::string const& key : reading.by) append(key);
   append(reading.amount);
   if (reading.times) append(*reading.times);
   if (reading.order_by) append(*reading.order_by);
   return names;
 }
 
-void require_float_options(options const& chosen) {
+void require_float_options(options const& chosen, std::string_view file) {
   auto const refuse = [&](std::string_view flag, std::string_view reason) {
-    fail("{}: {} does not suit binary floats, {}; leave it out, or cast the floats to decimals",
-         chosen.reading.file, flag, reason);
+    fail(
+        "{}: {} does not suit binary floats, {}; leave it out, or read the floats as decimals with "
+        "--input-scale",
+        file, flag, reason);
   };
   if (chosen.line_scale) refuse("--round-lines", "which have no decimal places");
   if (has_ratio(chosen)) {
@@ -74,16 +79,19 @@ void require_float_options(options const& chosen) {
 }
 
 table::query make_query(options const& chosen, bool floats) {
-  std::vector<std::string> const columns = batch_names(chosen.reading);
+  std::vector<std::string> const columns = batch_names(chosen);
   rounding const mode = chosen.mode.value_or(rounding::half_even);
-  table::query asked{
-      .by = chosen.reading.by, .outputs = {}, .wide_results = true, .skip_empty_groups = true};
+  rounding const line_mode = chosen.line_scale ? mode : rounding::exact;
+  table::query asked{.by = {columns.begin(), columns.begin() + std::ssize(chosen.reading.by)},
+                     .outputs = {},
+                     .wide_results = true,
+                     .skip_empty_groups = true};
   for (std::string const& name : chosen.stats) {
     named_statistic const& known = find_statistic(name);
     table::output wanted{name, columns[asked.by.size()], known.what};
     // Every amount has a rate, so the count needs no products.
     if (chosen.reading.times && known.what != stat::count) {
-      wanted.times = {columns.back(), chosen.line_scale, mode};
+      wanted.times = {columns.back(), chosen.line_scale, line_mode};
     }
     if (known.is_ratio && !floats) {
       wanted.what.scale = chosen.scale.value_or(extra_decimals);

@@ -59,6 +59,15 @@ std::string json_string(std::string_view text) {
   return quoted + '"';
 }
 
+void require_distinct_names(sheet const& columns, std::string_view format) {
+  std::set<std::string_view> names;
+  for (sheet_column const& column : columns) {
+    if (names.insert(column.name).second) continue;
+    fail("{} cannot hold two fields named {}; give --by that column's position, as in '#2'", format,
+         in_quotes(column.name));
+  }
+}
+
 }  // namespace
 
 // Tabs and line ends stay, since they are part of the text and harm no terminal.
@@ -118,12 +127,6 @@ std::string render_csv(sheet const& groups) {
 }
 
 std::string render_json(sheet const& groups) {
-  std::set<std::string_view> names;
-  for (sheet_column const& column : groups) {
-    if (names.insert(column.name).second) continue;
-    fail("JSON cannot hold two fields named {}; give --by that column's position, as in '#2'",
-         in_quotes(column.name));
-  }
   std::string out = "[";
   for (std::size_t row = 0; row < row_count(groups); ++row) {
     out += row == 0 ? "\n  {" : ",\n  {";
@@ -135,6 +138,13 @@ std::string render_json(sheet const& groups) {
     }
   }
   return out + "\n]\n";
+}
+
+std::string render(sheet const& groups, output_format format) {
+  if (format == output_format::table) return render_table(groups, {});
+  if (format == output_format::csv) return render_csv(groups);
+  require_distinct_names(groups, format == output_format::json ? "JSON" : "Parquet");
+  return format == output_format::json ? render_json(groups) : render_parquet(groups);
 }
 
 }  // namespace crossfoot::cli

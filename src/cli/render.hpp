@@ -1,6 +1,7 @@
 // The output formats. Text from a file stays text in each.
 #pragma once
 
+#include "cli/options.hpp"
 #include "cli/sheet.hpp"
 
 namespace crossfoot::cli {
@@ -15,7 +16,13 @@ namespace crossfoot::cli {
 /// A header line and a line for each row.
 [[nodiscard]] std::string render_csv(sheet const& groups);
 
-/// An array with an object for each row. Throws if two columns have one name.
+/// An array with an object for each row.
 [[nodiscard]] std::string render_json(sheet const& groups);
+
+/// The bytes of a file. Decimals are decimal128, or decimal256 in a column that needs it.
+[[nodiscard]] std::string render_parquet(sheet const& groups);
+
+/// In any format, with no grand total. Throws if JSON or Parquet would have a name twice.
+[[nodiscard]] std::string render(sheet const& groups, output_format format);
 
 }  // namespace crossfoot::cli

@@ -43,33 +43,62 @@ executor choose_executor(options const& chosen, int cpu_threads) {
   return on;
 }
 
+table::batch to_batch(arrow::RecordBatch const& rows) {
+  table::batch exported;
+  check(arrow::ExportRecordBatch(rows, exported.array.get(), exported.schema.get()));
+  return exported;
+}
+
 table::batch to_batch(arrow::ArrayDataVector columns, std::span<std::string const> names) {
   columns.resize(names.size());
   arrow::FieldVector fields;
   for (auto const& column : columns) {
     fields.push_back(arrow::field(names[fields.size()], column->type));
   }
-  auto const rows =
-      arrow::RecordBatch::Make(arrow::schema(fields), columns.back()->length, columns);
-  table::batch exported;
-  check(arrow::ExportRecordBatch(*rows, exported.array.get(), exported.schema.get()));
-  return exported;
+  return to_batch(
+      *arrow::RecordBatch::Make(arrow::schema(fields), columns.back()->length, columns));
 }
 
-void note_idle_flags(options const& chosen, ledger const& source) {
-  auto const note = [](std::string_view flag, std::string_view scope) {
-    fmt::print(stderr, "crossfoot: note: {} has no effect here; it is for {}\n", flag, scope);
+std::shared_ptr<arrow::RecordBatch> from_batch(table::batch rows) {
+  return check(arrow::ImportRecordBatch(rows.array.get(), rows.schema.get()));
+}
+
+std::unique_ptr<ledger> ledger_run::open(std::string const& file) {
+  reading_options reading = chosen_.reading;
+  reading.file = file;
+  return admit(open_ledger(reading), file);
+}
+
+std::unique_ptr<ledger> ledger_run::admit(std::unique_ptr<ledger> source, std::string const& file) {
+  has_csv_ = has_csv_ || is_csv(*source);
+  if (!first_file_) {
+    first_file_ = file;
+    has_floats_ = source->has_floats();
+    if (has_floats_) require_float_options(chosen_, file);
+  }
+  if (source->has_floats() == has_floats_) return source;
+  fail("{} holds binary floats and {} decimals; read the floats as decimals with --input-scale",
+       has_floats_ ? *first_file_ : file, has_floats_ ? file : *first_file_);
+}
+
+bool is_csv(ledger const& source) noexcept { return source.unit() == "line"; }
+
+void ledger_run::note_idle_flags() const {
+  auto const idle = [](bool is_idle, std::string_view flag, std::string_view scope) {
+    if (is_idle) note("{} has no effect here; it is for {}", flag, scope);
   };
-  if (chosen.scale && !has_ratio(chosen)) note("--scale", "mean, variance and stddev");
-  if (chosen.mode && !has_ratio(chosen) && !chosen.line_scale) {
-    note("--rounding", "mean, variance, stddev and --round-lines");
-  }
-  if (chosen.reading.times && chosen.stats == std::vector<std::string>{"count"}) {
-    note("--times", "statistics other than count");
-  }
-  if (chosen.reading.total_rows != total_row_choice::check && source.unit() != "line") {
-    note("--total-rows", "CSV files");
-  }
+  reading_options const& reading = chosen_.reading;
+  idle(chosen_.scale && !has_ratio(chosen_), "--scale", "mean, variance and stddev");
+  idle(chosen_.mode && !has_ratio(chosen_) && !chosen_.line_scale && !reading.input_scale,
+       "--rounding", "mean, variance, stddev, --round-lines and --input-scale");
+  idle(reading.times && chosen_.stats == std::vector<std::string>{"count"}, "--times",
+       "statistics other than count");
+  idle(chosen_.subtotals && reading.by.size() < 2, "--subtotals", "two or more --by columns");
+  idle(reading.dates && !reading.order_by, "--date-order", "balance --order-by");
+  idle(!has_csv_ && reading.total_rows != total_row_choice::check, "--total-rows", "CSV files");
+  idle(!has_csv_ && reading.delimiter, "--delimiter", "CSV files");
+  idle(!has_csv_ && reading.encoding, "--encoding", "CSV files");
+  idle(!has_csv_ && reading.header_line, "--header-line", "CSV files");
 }
 
 }  // namespace crossfoot::cli

@@ -1,6 +1,7 @@
 // What every subcommand needs to hand its rows to the table layer.
 #pragma once
 
+#include "cli/currencies.hpp"
 #include "cli/options.hpp"
 
 #include <crossfoot/algorithm/executor.hpp>
@@ -24,7 +25,36 @@ class ledger;
 [[nodiscard]] table::batch to_batch(arrow::ArrayDataVector columns,
                                     std::span<std::string const> names);
 
-/// Tells the user of each flag that changes nothing in this call.
-void note_idle_flags(options const& chosen, ledger const& source);
+[[nodiscard]] table::batch to_batch(arrow::RecordBatch const& rows);
+[[nodiscard]] std::shared_ptr<arrow::RecordBatch> from_batch(table::batch rows);
+
+[[nodiscard]] bool is_csv(ledger const& source) noexcept;
+
+/// What the files of one run share.
+class ledger_run {
+ public:
+  explicit ledger_run(options const& chosen) noexcept : chosen_{chosen} {}
+
+  /// Opens a ledger under the flags of the run, and admits it.
+  [[nodiscard]] std::unique_ptr<ledger> open(std::string const& file);
+
+  /// Throws if the amounts are binary floats in this file and not in an earlier one, or the
+  /// reverse.
+  [[nodiscard]] std::unique_ptr<ledger> admit(std::unique_ptr<ledger> source,
+                                              std::string const& file);
+
+  [[nodiscard]] currency_book& currencies() noexcept { return currencies_; }
+  [[nodiscard]] bool has_floats() const noexcept { return has_floats_; }
+
+  /// Tells the user of each flag that has changed nothing.
+  void note_idle_flags() const;
+
+ private:
+  options const& chosen_;
+  currency_book currencies_;
+  std::optional<std::string> first_file_;
+  bool has_floats_ = false;
+  bool has_csv_ = false;
+};
 
 }  // namespace crossfoot::cli

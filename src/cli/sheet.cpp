@@ -6,7 +6,6 @@
 
 #include <arrow/array.h>
 #include <arrow/array/builder_binary.h>
-#include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
 
@@ -68,17 +67,17 @@ std::shared_ptr<arrow::ArrayData> to_array(std::span<std::string_view const> cel
   return check(text.Finish())->data();
 }
 
-sheet to_sheet(table::batch result, std::vector<std::string> const& key_names) {
-  auto const rows = check(arrow::ImportRecordBatch(result.array.get(), result.schema.get()));
+sheet to_sheet(arrow::RecordBatch const& result, std::vector<std::string> const& key_names) {
   sheet columns;
-  for (auto const& values : rows->columns()) {
+  for (auto const& values : result.columns()) {
     std::size_t const index = columns.size();
-    sheet_column column{rows->column_name(static_cast<int>(index)), column_role::amount, {}};
+    sheet_column column{result.column_name(static_cast<int>(index)), column_role::amount, {}};
     if (index < key_names.size()) {
       column = {key_names[index], column_role::key, {}};
     } else if (arrow::is_integer(values->type_id())) {
       column.role = column_role::count;
     }
+    column.values = values;
     column.cells.reserve(static_cast<std::size_t>(values->length()));
     append_cells(*values, column.cells);
     columns.push_back(std::move(column));

@@ -1,10 +1,9 @@
 // A result as text, cell by cell.
 #pragma once
 
-#include <crossfoot/table/batch.hpp>
-
 #include <arrow/type_fwd.h>
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +21,7 @@ struct sheet_column {
   std::string name;
   column_role role;
   text_cells cells;
+  std::shared_ptr<arrow::Array> values{};  ///< The same in their own type, if they have one.
 
   [[nodiscard]] bool is_text() const noexcept {
     return role == column_role::key || role == column_role::text;
@@ -42,6 +42,7 @@ void append_cells(arrow::Array const& values, text_cells& cells);
 
 /// Writes out every digit of a result whose first columns are the keys, and gives those
 /// `key_names`.
-[[nodiscard]] sheet to_sheet(table::batch result, std::vector<std::string> const& key_names);
+[[nodiscard]] sheet to_sheet(arrow::RecordBatch const& result,
+                             std::vector<std::string> const& key_names);
 
 }  // namespace crossfoot::cli

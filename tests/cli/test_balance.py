@@ -166,11 +166,10 @@ class TestOrder:
     @pytest.mark.parametrize(
         ("cell", "cause"),
         [
-            ("31/01/2024", "is no ISO date"),
-            ("2023-02-29", "is no ISO date"),
-            ("2024-01-01T25:00", "is no ISO date"),
-            ("2024-01-01T09:30:00.", "is no ISO date"),
-            ("20240131", "is a number, but"),
+            ("2023-02-29", "is no date"),
+            ("2024-01-01T25:00", "is no date"),
+            ("2024-01-01T09:30:00.", "is no date"),
+            ("20240132", "is a number, but"),
             ("2024-01-01T09:30Z", "with a zone, but"),
             ("", "the cell is empty"),
         ],

@@ -1,0 +1,155 @@
+#include "cli/opening.hpp"
+
+#include "cli/arrow_status.hpp"
+#include "cli/render.hpp"
+#include "cli/subtotals.hpp"
+
+#include <arrow/array/array_binary.h>
+#include <arrow/array/builder_primitive.h>
+#include <arrow/array/concatenate.h>
+#include <arrow/array/util.h>
+#include <arrow/compute/api_vector.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace crossfoot::cli {
+namespace {
+
+/// Leads from a key as CSV output spells it, such as `'=x`, back to the key of the ledger.
+class key_spellings {
+ public:
+  key_spellings(std::span<postings const> rows, std::size_t index) {
+    std::vector<std::string_view> all;
+    for (postings const& batch : rows) batch.append_keys(index, all);
+    for (std::string_view const key :
+         std::unordered_set<std::string_view>{all.begin(), all.end()}) {
+      auto const [entry, is_new] = keys_.try_emplace(inert_text(key), key);
+      if (!is_new) entry->second.reset();
+    }
+  }
+
+  [[nodiscard]] std::string key_of(std::string const& spelling) const {
+    auto const entry = keys_.find(spelling);
+    if (entry == keys_.end()) return spelling;
+    if (entry->second) return *entry->second;
+    fail("the key {} stands for two keys of the ledger; give the opening balances as Parquet",
+         in_quotes(spelling));
+  }
+
+ private:
+  std::unordered_map<std::string, std::optional<std::string>> keys_;  ///< Nothing for two keys.
+};
+
+/// As `total` writes a file, whatever its ledger needed.
+reading_options plain_options(options const& chosen, header const& columns) {
+  reading_options reading;
+  reading.file = *chosen.opening;
+  reading.amount = chosen.opening_amount.value_or("");
+  reading.by = chosen.reading.by;
+  reading.total_rows = chosen.reading.total_rows;
+  reading.input_scale = chosen.reading.input_scale;
+  reading.input_mode = chosen.reading.input_mode;
+  reading.every_column = true;
+  opened_ledger& opened = reading.opens.emplace();
+  for (std::size_t const key : columns.keys) opened.by.push_back(columns.names[key]);
+  // Debits alone are no balance.
+  opened.amount = {columns.credit ? "amount" : columns.names[columns.amount]};
+  return reading;
+}
+
+/// A file that `total` did not write has the encoding and the decimal mark of the ledger.
+std::unique_ptr<ledger> open_opening(options const& chosen, header const& columns) {
+  reading_options const plain = plain_options(chosen, columns);
+  reading_options inherited = plain;
+  inherited.encoding = chosen.reading.encoding;
+  inherited.decimal_mark = chosen.reading.decimal_mark;
+  // Only a regular file can be opened twice.
+  if ((!inherited.encoding && !inherited.decimal_mark) ||
+      !std::filesystem::is_regular_file(plain.file)) {
+    return open_ledger(plain);
+  }
+  try {
+    if (auto source = open_ledger(plain); source->layout().holds_sums) return source;
+  } catch (failure const&) {
+    // Its header is not one that `total` writes.
+  }
+  return open_ledger(inherited);
+}
+
+bool has_subtotals(header const& layout) {
+  return layout.holds_sums && layout.names.back() == subtotal_column &&
+         std::ranges::count(layout.keys, layout.names.size() - 1) == 0;
+}
+
+/// The first `count` columns, in the rows whose last cell is blank.
+arrow::ArrayDataVector without_subtotals(arrow::ArrayDataVector batch, std::size_t count) {
+  text_cells marks;
+  append_cells(*arrow::MakeArray(batch.back()), marks);
+  arrow::Int64Builder kept;
+  for (std::int64_t row = 0; row < std::ssize(marks); ++row) {
+    if (marks[row].value_or("").empty()) check(kept.Append(row));
+  }
+  auto const rows = check(kept.Finish());
+  batch.resize(count);
+  for (auto& column : batch) {
+    column = check(arrow::compute::Take(*arrow::MakeArray(column), *rows))->data();
+  }
+  return batch;
+}
+
+}  // namespace
+
+postings::postings(arrow::ArrayDataVector const& batch, std::size_t key_count)
+    : columns_(key_count) {
+  for (std::size_t index = 0; index < key_count; ++index) {
+    text_cells keys;
+    append_cells(*arrow::MakeArray(batch[index]), keys);
+    set_keys(index, keys);
+  }
+  columns_.push_back(check(arrow::Concatenate({arrow::MakeArray(batch[key_count])}))->data());
+}
+
+std::size_t postings::size() const noexcept {
+  return static_cast<std::size_t>(columns_.back()->length);
+}
+
+void postings::append_keys(std::size_t index, std::vector<std::string_view>& keys) const {
+  arrow::LargeStringArray const text{columns_[index]};
+  for (std::int64_t row = 0; row < text.length(); ++row) keys.push_back(text.GetView(row));
+}
+
+void postings::set_keys(std::size_t index, text_cells const& keys) {
+  columns_[index] = to_array(views_of(keys));
+}
+
+std::vector<postings> read_opening(options const& chosen, header const& layout,
+                                   std::span<postings const> rows, ledger_run& run) {
+  std::unique_ptr<ledger> const source = run.admit(open_opening(chosen, layout), *chosen.opening);
+  std::size_t const key_count = chosen.reading.by.size();
+  std::vector<key_spellings> spellings;
+  for (std::size_t index = 0; is_csv(*source) && index < key_count; ++index) {
+    spellings.emplace_back(rows, index);
+  }
+  std::vector<postings> opening;
+  batch_sink const sink = [&](arrow::ArrayDataVector const& batch) {
+    postings& added = opening.emplace_back(
+        has_subtotals(source->layout()) ? without_subtotals(batch, key_count + 1) : batch,
+        key_count);
+    for (std::size_t index = 0; index < spellings.size(); ++index) {
+      std::vector<std::string_view> spelled;
+      added.append_keys(index, spelled);
+      text_cells keys;
+      for (std::string_view const key : spelled) {
+        keys.emplace_back(spellings[index].key_of(std::string{key}));
+      }
+      added.set_keys(index, keys);
+    }
+  };
+  read_ledger(*source, *chosen.opening, {&sink, 1}, run.currencies());
+  return opening;
+}
+
+}  // namespace crossfoot::cli
