@@ -18,6 +18,15 @@
 namespace crossfoot::cli {
 namespace {
 
+template <class Step>
+void naming(std::string_view file, Step step) {
+  try {
+    step();
+  } catch (error const& cause) {
+    fail("{}: {}", file, cause.what());
+  }
+}
+
 /// All that the files of a run hold.
 class ledger_rows {
  public:
@@ -32,8 +41,8 @@ class ledger_rows {
     run_.note_idle_flags();
     for (std::size_t index = 0; index < key_count(); ++index) {
       std::vector<std::string_view> keys;
-      for (postings const& batch : rows_) batch.append_keys(index, keys);
-      for (postings const& batch : opening_) batch.append_keys(index, keys);
+      for (kept_rows const& batch : rows_) batch.append_keys(index, keys);
+      for (kept_rows const& batch : opening_) batch.append_keys(index, keys);
       note_similar_keys(chosen.reading.by[index], keys);
     }
   }
@@ -52,7 +61,7 @@ class ledger_rows {
     if (!first_layout_) first_layout_ = layout;
     printed_.begin_file(layout, is_csv(*source));
     batch_sink const sink = [&](arrow::ArrayDataVector const& batch) {
-      rows_.emplace_back(batch, key_count());
+      rows_.emplace_back(batch, key_count(), file);
       if (layout.order) order_.add(*arrow::MakeArray(batch[key_count() + 1]));
       printed_.add(std::span{batch}.subspan(names_.size()));
     };
@@ -66,17 +75,17 @@ class ledger_rows {
     if (chosen_.reading.order_by) asked.order_by = names_.back();
     std::optional<table::balances> state;
     std::size_t first = 0;
-    for (postings const& batch : rows_) {
+    for (kept_rows const& batch : rows_) {
       arrow::ArrayDataVector columns = batch.columns();
       if (asked.order_by) columns.push_back(order_.keys(first, batch.size()));
       first += batch.size();
       table::batch const rows = to_batch(std::move(columns), names_);
       if (!state) state.emplace(on, asked, *rows.schema);
-      state->add(*rows.schema, *rows.array);
+      naming(batch.file(), [&] { state->add(*rows.schema, *rows.array); });
     }
-    for (postings const& batch : opening_) {
+    for (kept_rows const& batch : opening_) {
       table::batch const rows = to_batch(batch.columns(), std::span{names_}.first(key_count() + 1));
-      state->add_opening(*rows.schema, *rows.array);
+      naming(batch.file(), [&] { state->add_opening(*rows.schema, *rows.array); });
     }
     return std::move(to_sheet(*from_batch(state->result()), {}).front());
   }
@@ -85,8 +94,8 @@ class ledger_rows {
   std::vector<std::string> names_;
   ledger_run run_;
   std::optional<header> first_layout_;
-  std::vector<postings> rows_;
-  std::vector<postings> opening_;
+  std::vector<kept_rows> rows_;
+  std::vector<kept_rows> opening_;
   row_order order_;
   statement printed_;
 };

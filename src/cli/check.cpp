@@ -55,7 +55,8 @@ sheet compare_total(executor const& on, table::totals const& total, std::string_
   std::shared_ptr<arrow::Array> expected;
   if (floats) {
     // No decimal of a usable length equals an exact sum of floats, so both sides are rounded.
-    auto const sum = from_batch(total.result())->column(0);
+    auto const result = from_batch(total.result());
+    auto const sum = result->column(result->num_columns() - 1);
     rounded = state_of(on, total.asked(), *sum);
     expected = check(arrow::compute::Cast(*arrow::MakeArray(to_array({&text, 1})), sum->type()));
   } else {

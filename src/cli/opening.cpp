@@ -21,9 +21,9 @@ namespace {
 /// Leads from a key as CSV output spells it, such as `'=x`, back to the key of the ledger.
 class key_spellings {
  public:
-  key_spellings(std::span<postings const> rows, std::size_t index) {
+  key_spellings(std::span<kept_rows const> rows, std::size_t index) {
     std::vector<std::string_view> all;
-    for (postings const& batch : rows) batch.append_keys(index, all);
+    for (kept_rows const& batch : rows) batch.append_keys(index, all);
     for (std::string_view const key :
          std::unordered_set<std::string_view>{all.begin(), all.end()}) {
       auto const [entry, is_new] = keys_.try_emplace(inert_text(key), key);
@@ -102,8 +102,9 @@ arrow::ArrayDataVector without_subtotals(arrow::ArrayDataVector batch, std::size
 
 }  // namespace
 
-postings::postings(arrow::ArrayDataVector const& batch, std::size_t key_count)
-    : columns_(key_count) {
+kept_rows::kept_rows(arrow::ArrayDataVector const& batch, std::size_t key_count,
+                     std::string_view file)
+    : columns_(key_count), file_{file} {
   for (std::size_t index = 0; index < key_count; ++index) {
     text_cells keys;
     append_cells(*arrow::MakeArray(batch[index]), keys);
@@ -112,32 +113,32 @@ postings::postings(arrow::ArrayDataVector const& batch, std::size_t key_count)
   columns_.push_back(check(arrow::Concatenate({arrow::MakeArray(batch[key_count])}))->data());
 }
 
-std::size_t postings::size() const noexcept {
+std::size_t kept_rows::size() const noexcept {
   return static_cast<std::size_t>(columns_.back()->length);
 }
 
-void postings::append_keys(std::size_t index, std::vector<std::string_view>& keys) const {
+void kept_rows::append_keys(std::size_t index, std::vector<std::string_view>& keys) const {
   arrow::LargeStringArray const text{columns_[index]};
   for (std::int64_t row = 0; row < text.length(); ++row) keys.push_back(text.GetView(row));
 }
 
-void postings::set_keys(std::size_t index, text_cells const& keys) {
+void kept_rows::set_keys(std::size_t index, text_cells const& keys) {
   columns_[index] = to_array(views_of(keys));
 }
 
-std::vector<postings> read_opening(options const& chosen, header const& layout,
-                                   std::span<postings const> rows, ledger_run& run) {
+std::vector<kept_rows> read_opening(options const& chosen, header const& layout,
+                                    std::span<kept_rows const> rows, ledger_run& run) {
   std::unique_ptr<ledger> const source = run.admit(open_opening(chosen, layout), *chosen.opening);
   std::size_t const key_count = chosen.reading.by.size();
   std::vector<key_spellings> spellings;
   for (std::size_t index = 0; is_csv(*source) && index < key_count; ++index) {
     spellings.emplace_back(rows, index);
   }
-  std::vector<postings> opening;
+  std::vector<kept_rows> opening;
   batch_sink const sink = [&](arrow::ArrayDataVector const& batch) {
-    postings& added = opening.emplace_back(
+    kept_rows& added = opening.emplace_back(
         has_subtotals(source->layout()) ? without_subtotals(batch, key_count + 1) : batch,
-        key_count);
+        key_count, *chosen.opening);
     for (std::size_t index = 0; index < spellings.size(); ++index) {
       std::vector<std::string_view> spelled;
       added.append_keys(index, spelled);

@@ -8,10 +8,12 @@
 namespace crossfoot::cli {
 
 /// The keys of some rows as they print, so that two files may store them in different types, and
-/// their amounts. It owns its memory.
-struct postings {
+/// their amounts. It outlives the batch that it comes from.
+struct kept_rows {
   /// Copies the first `key_count` columns and the next.
-  postings(arrow::ArrayDataVector const& batch, std::size_t key_count);
+  kept_rows(arrow::ArrayDataVector const& batch, std::size_t key_count, std::string_view file);
+
+  [[nodiscard]] std::string_view file() const noexcept { return file_; }
 
   /// The keys, then the amounts.
   [[nodiscard]] arrow::ArrayDataVector const& columns() const noexcept { return columns_; }
@@ -23,10 +25,11 @@ struct postings {
 
  private:
   arrow::ArrayDataVector columns_;
+  std::string_view file_;
 };
 
 /// Reads the opening balances for the `rows` of ledgers, the first of which has `layout`.
-[[nodiscard]] std::vector<postings> read_opening(options const& chosen, header const& layout,
-                                                 std::span<postings const> rows, ledger_run& run);
+[[nodiscard]] std::vector<kept_rows> read_opening(options const& chosen, header const& layout,
+                                                  std::span<kept_rows const> rows, ledger_run& run);
 
 }  // namespace crossfoot::cli

@@ -244,6 +244,10 @@ std::unique_ptr<totals::state> totals::state::load(executor const& on, ArrowSche
   detail::group_table stored = made->make_table(made->host_);
   detail::backend& host = *detail::backend_of(made->host_);
   std::vector<type> const types = made->values_.types();
+  // The size of rounded products is not recorded.
+  std::ranges::replace(
+      std::span{header.largest}.subspan(made->values_.inputs().size()), detail::uint128{0},
+      static_cast<detail::uint128>(to_int128(detail::format_of(type::decimal128(0)).limit())));
   for (std::size_t group = 0; group < stored.size(); ++group) {
     std::string_view cell = columns.back()[group].value_or("");
     for (measure_table& measure : stored.measures()) {

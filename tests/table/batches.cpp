@@ -7,6 +7,7 @@ std::size_t width_of(std::string const& format) {
   static std::map<std::string, std::size_t> const widths{{"c", 1}, {"C", 1}, {"s", 2},   {"S", 2},
                                                          {"i", 4}, {"I", 4}, {"l", 8},   {"L", 8},
                                                          {"g", 8}, {"u", 4}, {"tdD", 4}, {"U", 8}};
+  if (format.starts_with("ts")) return 8;
   if (!format.starts_with("d:")) return widths.at(format);
   bool const has_bits = std::count(format.begin(), format.end(), ',') == 2;
   return has_bits ? std::stoul(format.substr(format.rfind(',') + 1)) / 8 : 16;
