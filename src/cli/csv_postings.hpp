@@ -51,7 +51,7 @@ class csv_postings {
   std::vector<side> sides_;
   std::vector<key_reader> keys_;
   amount_reader rates_;
-  order_reader order_;
+  order_reader order_{reading_};
   currency_watch currencies_;
   std::vector<std::size_t> left_out_;
   std::vector<std::string_view> cells_;

@@ -28,7 +28,6 @@ class order_kinds {
 /// Checks the whole column of `--order-by` of one file, in file order.
 class order_reader {
  public:
-  order_reader() = default;
   explicit order_reader(reading_options const& reading) : order_{reading.dates} {}
 
   /// Returns the cells, trimmed and with nulls for blank ones, for `row_order`. Returns null, and

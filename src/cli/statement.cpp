@@ -31,8 +31,7 @@ void statement::begin_file(header const& layout, bool skips_blank_rows) {
     columns_.push_back({{name, column_role::amount, {}}});
     if (keeps_types_) columns_.back().typed.emplace();
   }
-  amounts_ = {layout.amount};
-  if (layout.credit) amounts_.push_back(*layout.credit);
+  amounts_ = layout.money();
   for (std::size_t const index : amounts_) columns_[places_[index]].holds_amounts = true;
   skips_blank_rows_ = skips_blank_rows;
 }

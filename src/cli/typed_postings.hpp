@@ -73,7 +73,7 @@ class typed_postings {
   std::vector<side> sides_;
   std::vector<key_reader> keys_;
   amount_reader rates_;
-  order_reader order_;
+  order_reader order_{reading_};
   currency_watch currencies_;
   arrow_cells text_;
 };
