@@ -102,7 +102,7 @@ std::optional<std::int64_t> day_of(date_parts const& parts, date_order order) no
 std::optional<instant> read_time(std::string_view text) {
   instant time;
   std::string clock{take(text, "0123456789:")};
-  if (clock.find(':') == 1 || clock.size() == 1) clock.insert(0, "0");
+  if (clock.find(':') == 1 || clock.size() == 1) clock.insert(clock.begin(), '0');
   if (clock.size() == 8 && skip(text, ".,")) {
     time.fraction = take(text, digits);
     if (time.fraction.empty()) return {};

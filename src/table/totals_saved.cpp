@@ -65,7 +65,7 @@ class cell_reader {
       : column_{detail::find_column(schema, rows, name)}, format_{column_.field->format} {
     if (format_ == "u" || format_ == "z") offset_bytes_ = 4;
     if (format_ == "U" || format_ == "Z") offset_bytes_ = 8;
-    if (offset_bytes_ != 0) format_ = column_.type.is_text() ? "u" : "z";
+    if (offset_bytes_ != 0) format_.assign(1, column_.type.is_text() ? 'u' : 'z');
     bool const readable = offset_bytes_ != 0 ? column_.array->n_buffers == 3
                                              : column_.type.size != 0 && !column_.type.is_text();
     if (!readable || column_.field->dictionary != nullptr) {

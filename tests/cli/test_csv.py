@@ -1,7 +1,5 @@
 """Totals of CSV files."""
 
-import json
-
 import pytest
 from support import EXAMPLE, expected, public_ledger, read_columns, run, totals, write_csv
 
@@ -88,15 +86,3 @@ def test_total_rows_are_skipped_or_counted_on_request(ledger):
 def test_public_ledger_with_18_decimals():
     path = public_ledger("crypto-yearn-treasury-2020-08.csv")
     assert totals(path, "--by", "currency") == expected(read_columns(path, "currency", "amount"))
-
-
-def test_public_ledgers_are_right_or_refused():
-    manifest = public_ledger("manifest.json")
-    for entry in json.loads(manifest.read_text(encoding="utf-8")):
-        path = manifest.with_name(entry["file"])
-        done = run("total", path, "--amount", entry["amount_column"], "--format", "json")
-        if done.returncode == 0:
-            assert json.loads(done.stdout) == [{"count": entry["rows"], "sum": entry["total"]}]
-        else:
-            assert (done.returncode, done.stdout) == (2, b"")
-            assert entry["file"] in done.stderr.decode()

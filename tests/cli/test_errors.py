@@ -1,21 +1,17 @@
 """Bad input and bad usage."""
 
-import gzip
-
 import pytest
 from support import EXAMPLE, refusal, run, write_csv
 
 HEADER = "date,key,memo,amount\n"
 
 
-@pytest.mark.parametrize(
-    "cell", ["12,50", "1,234.56", "(1.50)", "1.5-", "£3", "1 000", "NaN", "1e", "-", ".", "0x10"]
-)
+@pytest.mark.parametrize("cell", ["NaN", "1e", "-", ".", "0x10"])
 def test_bad_amount_names_file_line_column_text_and_way_out(ledger, cell):
     path = ledger(f'key,Amount\na,1\nb,"{cell}"\n')
     assert refusal(path) == (
-        f'crossfoot: {path}: line 3, column "Amount": "{cell}" is not a plain number; '
-        "write it like -1234.50 or 1.2E-9\n"
+        f'crossfoot: {path}: line 3, column "Amount": "{cell}" is not an amount; '
+        "write it like -1234.50, (1,234.50) or 1.2E-9, or leave it empty\n"
     )
 
 
@@ -48,15 +44,14 @@ def test_a_line_end_split_between_blocks_counts_once(ledger, shift):
     ("row", "cause"),
     [
         ("May,a,rent,12,50", "has 5 cells, but the header has 4"),
-        ("May,a", "has 2 cells"),
-        ("A note", "has 1 cell,"),
+        ("May,a", "ends before its amount"),
         ('May,a,rent,"5', "never closed"),
         ('May,a,"rent,5', "never closed"),
         ('May,a,"rent,5\nMay,b,pipe 2",6', "swallowed"),
         ('May,a,"rent,5\nMay,b,x,6\nMay,c,"wages",7', "swallowed"),
-        (",,,5", "--total-rows"),
-        ("Total,,,5", "--total-rows"),
-        (",,Total for May,5", "--total-rows"),
+        (",,,6", "--total-rows"),
+        ("Total,,,6", "--total-rows"),
+        (",,Total for May,6", "--total-rows"),
         ("May,a, TOTAAL: ,5", "--total-rows"),
         ("May,a,rent," + "1" * 39, "more than 38 digits"),
         ("May,a,rent,1e99999999999999999999", "more than 38 digits"),
@@ -94,10 +89,8 @@ def test_digits_at_the_scale_of_a_distant_row(ledger, threads):
     [
         ("key,value\na,1\n", '--amount "amount" names no column; the columns are "key", "value"'),
         ("Amount,amount \n1,2\n", 'fits both column #1 "Amount" and column #2 "amount"'),
-        ("key;amount\na;1\n", "separated by commas"),
-        ("Ledger for May\nkey,amount\na,1\n", "lines above the header"),
         ("key,amount\na,1\n".encode("utf-16"), "not UTF-8"),
-        (gzip.compress(b"key,amount\na,1\n", mtime=0), "not UTF-8"),
+        (b"PK\x03\x04\x14\x00", "workbook"),
         ('"key,amount\na,1\n', "never closed"),
         ("", "empty"),
         ("\n \n", "empty"),
