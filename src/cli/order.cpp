@@ -141,7 +141,7 @@ void row_order::end_file(std::string_view file, std::string_view column) {
     if (order) break;
     if (!cell || !needs_date_order(*cell)) continue;
     date_evidence const shown{*cell};
-    order = shown.only;
+    if (shown.only) order = *shown.only;
     if (shown.could_swap && !swappable) swappable = cell;
   }
   if (!order && swappable) {
