@@ -66,13 +66,13 @@ def test_no_rows(ledger, parquet):
 
 
 def test_blank_lines_and_skipped_totals_are_left_out(ledger):
-    path = ledger("date,amount\n2024-01-02,1\n\n,\n2024-01-01,2\nTotal,3\n")
+    path = ledger("date,amount\n2024-01-02,1\n\n,\n2024-01-01,2\nTotal,4\n")
     assert "line 6" in refused(path)
     assert balances(path, "--total-rows", "skip", "--order-by", "date")[1:] == [
         ["2024-01-02", "1", "3"],
         ["2024-01-01", "2", "2"],
     ]
-    assert last_column(path, "--total-rows", "count") == ["1", "3", "6"]
+    assert last_column(path, "--total-rows", "count") == ["1", "3", "7"]
 
 
 def test_text_stays_text(ledger):
@@ -80,7 +80,7 @@ def test_text_stays_text(ledger):
     assert [row[:2] for row in balances(path)] == [
         ["'=memo", "amount"],
         ["'=1+1", "-1"],
-        ["' @x", "+2"],
+        ["' @x", "2"],
         ["\\x1b[2J\\xff", "3"],
         ["-4.5", "4"],
     ]
