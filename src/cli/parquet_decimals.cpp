@@ -31,38 +31,30 @@ bool parquet_decimals::suits(parquet::ColumnDescriptor const& column,
          column.type_length() >= 4 && column.type_length() <= 16;
 }
 
-std::shared_ptr<arrow::Array> parquet_decimals::read(parquet::ColumnReader& column,
-                                                     std::int64_t rows) {
-  constexpr std::int64_t step = 1024;
-  parquet::ColumnDescriptor const& layout = *column.descr();
-  levels_.resize(step);
-  stored_.resize(step);
+std::shared_ptr<arrow::Array> parquet_decimals::read(std::int64_t rows) {
+  parquet::ColumnDescriptor const& layout = *column_->descr();
+  stored_.resize(parquet_nulls::step);
   coefficients_.resize(rows);
-  validity_.assign(rows / 8 + 1, 0xff);
-  std::int64_t nulls = 0;
+  nulls_.start_batch(rows);
   for (std::int64_t first = 0; first < rows;) {
-    std::int64_t filled =
-        0;  // The values point into a page, so they are used before the next call.
-    std::int64_t const count = static_cast<parquet::FixedLenByteArrayReader&>(column).ReadBatch(
-        std::min(step, rows - first), levels_.data(), nullptr, stored_.data(), &filled);
+    // The values point into a page, so they are used before the next call.
+    std::int64_t filled = 0;
+    std::int64_t const count = static_cast<parquet::FixedLenByteArrayReader&>(*column_).ReadBatch(
+        std::min(parquet_nulls::step, rows - first), nulls_.levels(), nullptr, stored_.data(),
+        &filled);
     if (count == 0) fail("the column {} ends before its row group", in_quotes(layout.name()));
-    int128* const values = &coefficients_[first];
-    auto const convert = [size = layout.type_length(), from = stored_.data(), values,
-                          filled](auto word) {
+    auto const convert = [size = layout.type_length(), from = stored_.data(),
+                          values = &coefficients_[first], filled](auto word) {
       for (std::int64_t i = 0; i < filled; ++i)
         values[i] = from_bytes<decltype(word)>(from[i].ptr, size);
     };
     layout.type_length() <= 8 ? convert(std::int32_t{}) : convert(std::int64_t{});
-    nulls += count - filled;
-    for (std::int64_t row = count - 1; row >= filled; --row) {
-      values[row] = levels_[row] != 0 && filled > 0 ? values[--filled] : 0;
-      if (levels_[row] == 0) validity_[(first + row) / 8] ^= 1U << (first + row) % 8;
-    }
+    nulls_.spread(coefficients_.data(), first, count, filled);
     first += count;
   }
   return std::make_shared<arrow::Decimal128Array>(
       arrow::decimal128(layout.type_precision(), layout.type_scale()), rows,
-      arrow::Buffer::Wrap(coefficients_), arrow::Buffer::Wrap(validity_), nulls);
+      arrow::Buffer::Wrap(coefficients_), nulls_.validity(), nulls_.count());
 }
 
 }  // namespace crossfoot::cli

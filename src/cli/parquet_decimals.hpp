@@ -1,6 +1,8 @@
 // Reads a Parquet column of short decimals that are stored as bytes.
 #pragma once
 
+#include "cli/parquet_nulls.hpp"
+
 #include <arrow/type_fwd.h>
 #include <parquet/column_reader.h>
 #include <crossfoot/number/config.hpp>
@@ -14,15 +16,19 @@ class parquet_decimals {
   [[nodiscard]] static bool suits(parquet::ColumnDescriptor const& column,
                                   arrow::DataType const& type) noexcept;
 
-  /// The next `rows` rows of a column that `suits`, good until the next call.
-  [[nodiscard]] std::shared_ptr<arrow::Array> read(parquet::ColumnReader& column,
-                                                   std::int64_t rows);
+  /// Begins a row group of a column that `suits`.
+  void start(std::shared_ptr<parquet::ColumnReader> column) noexcept {
+    column_ = std::move(column);
+  }
+
+  /// The next `rows` rows, good until the next call.
+  [[nodiscard]] std::shared_ptr<arrow::Array> read(std::int64_t rows);
 
  private:
-  std::vector<std::int16_t> levels_;
+  std::shared_ptr<parquet::ColumnReader> column_;
   std::vector<parquet::FixedLenByteArray> stored_;
   std::vector<int128> coefficients_;
-  std::vector<std::uint8_t> validity_;
+  parquet_nulls nulls_;
 };
 
 }  // namespace crossfoot::cli

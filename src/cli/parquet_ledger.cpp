@@ -1,6 +1,7 @@
 // A ledger in Parquet: its parts are row groups.
 #include "cli/arrow_status.hpp"
 #include "cli/parquet_decimals.hpp"
+#include "cli/parquet_keys.hpp"
 #include "cli/typed_postings.hpp"
 
 #include <arrow/array.h>
@@ -83,43 +84,23 @@ class parquet_ledger final : public typed_ledger {
   class reader final : public part_reader {
    public:
     explicit reader(parquet_ledger& source)
-        : source_{source}, file_{source.file_.open()}, postings_{source} {
-      parquet_file const& file = source.file_;
-      for (std::size_t const column : source.layout().used()) {
-        int const leaf = file.leaf_of(column);
-        if (parquet_decimals::suits(*file.metadata->schema()->Column(leaf),
-                                    *file.schema->field(static_cast<int>(column))->type())) {
-          decimals_[column];
-        } else {
-          leaves_.push_back(leaf);
-          others_.push_back(column);
-        }
-      }
-      if (!source.reading().every_column) return;
-      decimals_.clear();
-      leaves_.resize(file.metadata->num_columns());
-      others_.resize(source.layout().names.size());
-      std::iota(leaves_.begin(), leaves_.end(), 0);
-      std::iota(others_.begin(), others_.end(), 0);
-    }
+        : source_{source}, file_{source.file_.open()}, postings_{source} {}
 
     bool read_part(batch_sink const& sink, std::optional<part_report>& report) override {
       int const group = source_.next_group_++;
       if (group >= source_.file_.metadata->num_row_groups()) return false;
       report.emplace(static_cast<std::size_t>(group));
-      auto const batches = check(file_->GetRecordBatchReader({group}, leaves_));
-      std::map<std::size_t, std::shared_ptr<parquet::ColumnReader>> pages;
-      for (auto const& [column, unused] : decimals_) {
-        pages[column] =
-            file_->parquet_reader()->RowGroup(group)->Column(source_.file_.leaf_of(column));
-      }
-      arrow::ArrayVector columns(source_.layout().names.size());
+      plan const columns = start(group);
+      auto const batches = check(file_->GetRecordBatchReader({group}, columns.leaves));
+      arrow::ArrayVector values(source_.layout().names.size());
       while (auto const rows = check(batches->Next())) {
         for (int index = 0; index < rows->num_columns(); ++index)
-          columns[others_[index]] = rows->column(index);
-        for (auto& [column, decimals] : decimals_)
-          columns[column] = decimals.read(*pages[column], rows->num_rows());
-        if (!postings_.read([&](std::size_t index) { return columns[index]; }, sink, *report))
+          values[columns.others[index]] = rows->column(index);
+        for (std::size_t const column : columns.decimals)
+          values[column] = decimals_[column].read(rows->num_rows());
+        for (std::size_t const column : columns.keys)
+          values[column] = keys_[column].read(rows->num_rows());
+        if (!postings_.read([&](std::size_t index) { return values[index]; }, sink, *report))
           return false;
         source_.rows_read_ += rows->num_rows();
       }
@@ -127,12 +108,55 @@ class parquet_ledger final : public typed_ledger {
     }
 
    private:
+    /// Who reads each column of a row group.
+    struct plan {
+      std::vector<std::size_t> decimals;
+      std::vector<std::size_t> keys;
+      std::vector<std::size_t> others;  ///< The columns that Arrow reads,
+      std::vector<int> leaves;          ///< and their leaves.
+    };
+
+    plan start(int group) {
+      parquet_file const& file = source_.file_;
+      plan made;
+      if (source_.reading().every_column) {
+        made.leaves.resize(file.metadata->num_columns());
+        made.others.resize(source_.layout().names.size());
+        std::iota(made.leaves.begin(), made.leaves.end(), 0);
+        std::iota(made.others.begin(), made.others.end(), 0);
+        return made;
+      }
+      constexpr auto indexed = parquet::ExposedEncoding::DICTIONARY;
+      auto const rows = file_->parquet_reader()->RowGroup(group);
+      for (std::size_t const column : source_.layout().used()) {
+        int const leaf = file.leaf_of(column);
+        parquet::ColumnDescriptor const& stored = *file.metadata->schema()->Column(leaf);
+        if (parquet_decimals::suits(stored,
+                                    *file.schema->field(static_cast<int>(column))->type())) {
+          decimals_[column].start(rows->Column(leaf));
+          made.decimals.push_back(column);
+          continue;
+        }
+        if (file.properties.read_dictionary(leaf) &&
+            stored.physical_type() == parquet::Type::BYTE_ARRAY) {
+          auto pages = rows->ColumnWithExposeEncoding(leaf, indexed);
+          if (pages->GetExposedEncoding() == indexed) {
+            keys_[column].start(std::move(pages));
+            made.keys.push_back(column);
+            continue;
+          }
+        }
+        made.others.push_back(column);
+        made.leaves.push_back(leaf);
+      }
+      return made;
+    }
+
     parquet_ledger& source_;
     std::unique_ptr<parquet::arrow::FileReader> file_;
     typed_postings postings_;
     std::map<std::size_t, parquet_decimals> decimals_;  ///< By column.
-    std::vector<std::size_t> others_;                   ///< The columns that Arrow reads,
-    std::vector<int> leaves_;                           ///< and their leaves.
+    std::map<std::size_t, parquet_keys> keys_;
   };
 
   parquet_file file_;

@@ -4,6 +4,7 @@ from datetime import date
 from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support import expected, refusal, totals
 
@@ -32,6 +33,33 @@ def test_text_keys_are_read_as_in_csv(parquet, key_type):
     keys = pa.array([" a", "a", "e\u0301", "\u00e9", "", None], key_type)
     path = parquet({"key": keys, "amount": [1, 2, 4, 8, 16, 32]})
     assert totals(path, "--by", "key") == [["a", "2", "3"], ["\u00e9", "2", "12"], ["", "2", "48"]]
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_row_groups_may_store_their_keys_differently(parquet, version):
+    size = 70_000  # More than a batch.
+    few = [None if row % 7 == 0 or 3000 < row < 6000 else f"k{row % 13}" for row in range(size)]
+    too_many_for_a_dictionary = [f"k{row % 5000}" for row in range(size)]
+    keys = [*few, *[None] * size, *too_many_for_a_dictionary, *few[::-1]]
+    amounts = range(len(keys))
+    path = parquet(
+        {"key": keys, "amount": amounts},
+        row_group_size=size,
+        dictionary_pagesize_limit=2000,
+        data_page_size=3000,
+        data_page_version=version,
+    )
+    wanted = expected([key or "", str(amount)] for key, amount in zip(keys, amounts, strict=True))
+    assert totals(path, "--by", "key") == wanted
+
+
+def test_columns_without_nulls(tmp_path):
+    fields = [("key", pa.string()), ("amount", pa.decimal128(9, 2))]
+    schema = pa.schema(pa.field(*field, nullable=False) for field in fields)
+    columns = {"key": ["b", "a", "b"], "amount": [Decimal("1.25"), Decimal(-2), Decimal(4)]}
+    pq.write_table(pa.table(columns, schema), tmp_path / "full.parquet")
+    wanted = [["a", "1", "-2.00"], ["b", "2", "5.25"]]
+    assert totals(tmp_path / "full.parquet", "--by", "key") == wanted
 
 
 @pytest.mark.parametrize(
