@@ -69,8 +69,12 @@ def test_spelling(ledger, cell, value):
 
 @pytest.mark.parametrize(
     "cell",
-    "1,23,4|12,34.5|1.2.3|01,234.5|1,234 567|1 2|1,.5|1.000,5.5|1,234E3.|--1|-(1)|(1|1)|-1-|1 CR-"
-    "|(1) CR|$1€|1 USD|5%|1e|e5|-|$|.|NaN|0x10|1_000|\uff11|1.00.000|1,0000,000".split("|"),
+    [
+        *["1,23,4", "12,34.5", "1.2.3", "01,234.5", "1,234 567", "1 2", "1,.5", "1.000,5.5"],
+        *["1,234E3.", "1.00.000", "1,0000,000", "1_000"],
+        *["--1", "-(1)", "(1", "1)", "-1-", "1 CR-", "(1) CR", "$1€", "1 USD", "5%"],
+        *["1e", "e5", "-", "$", ".", "NaN", "0x10", "\uff11"],
+    ],
 )
 def test_what_is_no_amount(ledger, cell):
     path = ledger(f'key,Amount\na,1\nb,"{cell}"\n')
@@ -239,7 +243,9 @@ def test_parquet_decimals_of_every_width(parquet, digits):
     draw = random.Random(digits)
     limit = 10**digits - 1
     units = [draw.choice([limit, -limit, -1, draw.randint(-limit, limit)]) for _ in range(5000)]
-    cells = [(str(n % 50), f"{unit}E-2" if n % 7 and n < 4000 else "") for n, unit in enumerate(units)]
+    cells = [
+        (str(n % 50), f"{unit}E-2" if n % 7 and n < 4000 else "") for n, unit in enumerate(units)
+    ]
     amounts = pa.array([Decimal(c) if c else None for _, c in cells], pa.decimal128(digits, 2))
     for encoded in True, False:
         columns = {"key": [key for key, _ in cells], "amount": amounts}

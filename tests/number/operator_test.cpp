@@ -40,7 +40,8 @@ TEST_P(Operators, AreExactOrInvalid) {
 }
 
 using money = decimal<2>;
-static_assert(sizeof(money) == 16 && alignof(money) == 16 && std::is_trivially_copyable_v<money>);
+static_assert(sizeof(money) == 16);
+static_assert(alignof(money) == 16 && std::is_trivially_copyable_v<money>);
 static_assert(sizeof(decimal64<2>) == 8 && sizeof(decimal32<2>) == 4);
 static_assert(money::parse("19.99") + money{1} == decimal64<3>::parse("20.990"));
 static_assert(decimal<-2>{300}.coefficient() == 3 && !decimal<-2>{301}.valid());
