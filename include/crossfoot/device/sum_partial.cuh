@@ -90,7 +90,7 @@ class sum_partial<Float, Absolute> {
     set_specials_aside(tile.values, counts_);
 #pragma unroll
     for (Float const value : tile.values) digits::add(finite_term(value));
-    if (++tiles_ < digits::room / items) return;
+    if (++tiles_ < digits::room / static_cast<int>(sizeof tile.values / sizeof(Float))) return;
     digits::flush(total_);
     tiles_ = 0;
   }

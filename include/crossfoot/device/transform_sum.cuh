@@ -16,33 +16,42 @@ namespace detail {
 template <class T>
 struct computed_tile {
   using storage = typename element<T>::storage;
-  static constexpr int items = sizeof(storage) == 16 ? 4 : 8;
+  /// More would hide the latency of loads better, but slow a long function down.
+  static constexpr int items = 4;
 
   storage values[items] = {};
   unsigned present = 0;
 
-  /// The function is inlined once for each item, so that its loads overlap, and once for a tail.
+  /// Of a whole tile. The function is inlined once for each item, so that its loads overlap.
+  template <class Function>
+  __device__ __forceinline__ computed_tile(Function const& value_of, std::size_t tile)
+      : present{(1U << items) - 1} {
+#pragma unroll
+    for (int i = 0; i < items; ++i) values[i] = compute(value_of, row_of(tile, i));
+  }
+
+  /// Of the tile in which the rows end.
   template <class Function>
   __device__ __forceinline__ computed_tile(Function const& value_of, std::size_t tile,
                                            std::size_t rows) {
-    std::size_t const first =
-        (tile * blockDim.x + warp_index() * warp_lanes) * items + lane_index();
-    auto const compute = [&](int item) {
-      return element<T>::stored(exactly<T>(value_of(first + item * warp_lanes)));
-    };
-    if (first + (items - 1) * warp_lanes < rows) {
-      present = (1U << items) - 1;
-#pragma unroll
-      for (int i = 0; i < items; ++i) values[i] = compute(i);
-      return;
-    }
 #pragma unroll 1
-    for (int item = 0; first + item * warp_lanes < rows; ++item) {
-      storage const value = compute(item);
+    for (int item = 0; item < items && row_of(tile, item) < rows; ++item) {
+      storage const value = compute(value_of, row_of(tile, item));
       present |= 1U << item;
 #pragma unroll
       for (int i = 0; i < items; ++i) values[i] = i == item ? value : values[i];
     }
+  }
+
+ private:
+  __device__ __forceinline__ static std::size_t row_of(std::size_t tile, int item) noexcept {
+    return (tile * blockDim.x + warp_index() * warp_lanes) * items + lane_index() +
+           item * warp_lanes;
+  }
+
+  template <class Function>
+  __device__ __forceinline__ static storage compute(Function const& value_of, std::size_t row) {
+    return element<T>::stored(exactly<T>(value_of(row)));
   }
 };
 
@@ -55,11 +64,17 @@ inline constexpr int transform_threads = 640;
 /// Any one-dimensional launch of whole warps works, with the shared memory of its partial.
 template <class T, class Function>
 __global__ void __launch_bounds__(transform_threads, 1)
-    transform_sum_kernel(Function const value_of, std::size_t rows, std::size_t tiles,
+    transform_sum_kernel(Function const value_of, std::size_t rows, std::size_t whole_tiles,
                          accumulator<T>* total) {
   static_assert(computed_tile<T>::items <= partial_for<T>::items);
   partial_for<T> partial{{&access::state(*total), element<T>::range()}};
-  for (std::size_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+  std::size_t tile = blockIdx.x;
+  for (; tile < whole_tiles; tile += gridDim.x) {
+    computed_tile<T> computed{value_of, tile};
+    partial.add(computed);
+  }
+  // The rest stays out of the loop, which already strains the instruction cache.
+  if (tile == whole_tiles) {
     computed_tile<T> computed{value_of, tile, rows};
     partial.add(computed);
   }
@@ -73,9 +88,10 @@ void launch_transform_sum(launcher const& on, std::size_t rows, Function const& 
   auto* const kernel = transform_sum_kernel<T, Function>;
   constexpr std::size_t shared_per_thread = partial_for<T>::shared_per_thread;
   unsigned const threads = on.threads(transform_threads, shared_per_thread);
-  std::size_t const tiles = divide_up<std::size_t>(rows, threads * computed_tile<T>::items);
+  std::size_t const tile_rows = std::size_t{threads} * computed_tile<T>::items;
+  std::size_t const tiles = divide_up(rows, tile_rows);
   on.launch(kernel, on.fill_device(kernel, tiles, threads, threads * shared_per_thread), value_of,
-            rows, tiles, total);
+            rows, rows / tile_rows, total);
 }
 
 }  // namespace detail
