@@ -110,10 +110,9 @@ void key_column::require_same_type(ArrowSchema const& field) const {
 void key_column::encode(arrow_column const& column, key_code* codes) {
   if (column.field->dictionary != nullptr) return encode_indices(column, codes);
   with_key_reader(column, [&](auto const key_at) {
-    bitmap const validity = column.validity();
-    for (std::size_t row = 0, rows = column.rows, first = column.offset; row < rows; ++row) {
-      codes[row] = validity[row] ? keys_.code_of(key_at(first + row)) : keys_.code_of_null();
-    }
+    keys_.codes_of(
+        column.rows, [validity = column.validity()](std::size_t row) { return validity[row]; },
+        [key_at, first = column.offset](std::size_t row) { return key_at(first + row); }, codes);
   });
 }
 

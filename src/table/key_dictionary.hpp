@@ -18,14 +18,31 @@ class key_dictionary {
   [[nodiscard]] std::size_t size() const noexcept { return offsets_.size() - 1; }
 
   /// Adds the key if it is new. Throws past the limit on groups.
-  [[gnu::always_inline]] key_code code_of(std::string_view key) {
+  key_code code_of(std::string_view key) {
     slot const wanted = summarize(key);
-    for (std::size_t at = hash(wanted) >> shift_;; at = (at + 1) & mask_) {
-      slot const& seen = slots_[at];
-      if (seen.code == no_code) return insert(wanted, key);
-      if (seen.head == wanted.head && seen.tail == wanted.tail && seen.size == wanted.size &&
-          (key.size() <= inline_bytes || (*this)[seen.code] == key)) {
-        return seen.code;
+    return find(wanted, hash(wanted), key);
+  }
+
+  /// Sets `codes[row]` to the code of `key_at(row)`, or of null where `valid(row)` is false. The
+  /// slots of many rows are fetched at once, since a lookup mostly waits for its slot.
+  template <class Valid, class KeyAt>
+  void codes_of(std::size_t rows, Valid const valid, KeyAt const key_at, key_code* codes) {
+    constexpr std::size_t step = 64;
+    slot wanted[step];
+    std::uint64_t hashes[step] = {};
+    for (std::size_t first = 0; first < rows; first += step) {
+      std::size_t const count = lesser(step, rows - first);
+      for (std::size_t i = 0; i < count; ++i) {
+        if (!valid(first + i)) continue;
+        wanted[i] = summarize(key_at(first + i));
+        hashes[i] = hash(wanted[i]);
+        slot const* const home = &slots_[hashes[i] >> shift_];
+        __builtin_prefetch(home);
+        __builtin_prefetch(home + 1);  // A slot may straddle two lines.
+      }
+      for (std::size_t i = 0; i < count; ++i) {
+        std::size_t const row = first + i;
+        codes[row] = valid(row) ? find(wanted[i], hashes[i], key_at(row)) : code_of_null();
       }
     }
   }
@@ -82,6 +99,17 @@ class key_dictionary {
       made.tail = unaligned<std::uint8_t>(first, size - 1);
     }
     return made;
+  }
+
+  [[gnu::always_inline]] key_code find(slot const& wanted, std::uint64_t hashed, std::string_view key) {
+    for (std::size_t at = hashed >> shift_;; at = (at + 1) & mask_) {
+      slot const& seen = slots_[at];
+      if (seen.code == no_code) return insert(wanted, key);
+      if (seen.head == wanted.head && seen.tail == wanted.tail && seen.size == wanted.size &&
+          (key.size() <= inline_bytes || (*this)[seen.code] == key)) {
+        return seen.code;
+      }
+    }
   }
 
   key_code insert(slot added, std::string_view key);
