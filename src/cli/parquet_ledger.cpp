@@ -18,7 +18,7 @@
 namespace crossfoot::cli {
 namespace {
 
-constexpr std::int64_t batch_rows = 1 << 16;
+constexpr std::int64_t batch_rows = 1 << 15;
 
 struct parquet_file {
   explicit parquet_file(std::shared_ptr<arrow::io::RandomAccessFile> source)

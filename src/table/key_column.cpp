@@ -116,22 +116,39 @@ void key_column::encode(arrow_column const& column, key_code* codes) {
   });
 }
 
-// Batch after batch tends to bring the same dictionary. Checking the code that an index had last
-// time reads far less memory than the hash table does.
+// Batch after batch tends to bring the same dictionary, and comparing it whole costs far less than
+// looking its entries up. Its address proves nothing, since a producer may reuse a buffer.
+void key_column::take_dictionary(arrow_column const& entries) {
+  std::string_view offsets;
+  std::string_view text;
+  if (entries.type.kind == arrow_kind::text && entries.rows > 0 &&
+      !entries.validity().has_nulls()) {
+    std::size_t const width = entries.type.size;
+    offsets = {entries.buffer(1) + entries.offset * width, (entries.rows + 1) * width};
+    with_key_reader(entries, [&](auto const key_at) {
+      text = {key_at(entries.offset).begin(), key_at(entries.offset + entries.rows - 1).end()};
+    });
+  }
+  if (offsets.empty() || offsets != last_offsets_ || text != last_text_) {
+    entry_codes_.clear();
+    last_offsets_ = offsets;
+    last_text_ = text;
+  }
+  entry_codes_.resize(entries.rows, no_code);
+}
+
 key_code key_column::encode_entry(arrow_column const& entries, std::size_t index) {
   if (!entries.validity()[index]) return keys_.code_of_null();
   std::string_view key;
   with_key_reader(entries, [&](auto const key_at) { key = key_at(entries.offset + index); });
-  key_code& code = last_codes_[index];
-  if (code == no_code || keys_[code] != key) code = keys_.code_of(key);
-  return code;
+  return keys_.code_of(key);
 }
 
 // An entry of the dictionary is looked up when a row first uses it, so unused ones make no group.
 void key_column::encode_indices(arrow_column const& column, key_code* codes) {
   auto const entries = arrow_column::of(*column.field->dictionary, *column.array->dictionary);
-  std::vector<key_code> known(entries.rows, no_code);
-  last_codes_.resize(entries.rows, no_code);
+  take_dictionary(entries);
+  key_code* const known = entry_codes_.data();
   bitmap const validity = column.validity();
   with_integer(column.type, [&]<class Index>(Index) {
     char const* const indices = column.buffer(1) + column.offset * sizeof(Index);

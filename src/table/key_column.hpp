@@ -34,14 +34,19 @@ class key_column {
   [[nodiscard]] std::string describe(key_code code) const;
 
  private:
+  void take_dictionary(arrow_column const& entries);
   key_code encode_entry(arrow_column const& entries, std::size_t index);
   void encode_indices(arrow_column const& column, key_code* codes);
 
   std::string name_;
   std::string format_;
   arrow_type type_;
-  key_dictionary keys_;               ///< Text, or the bytes of a value.
-  std::vector<key_code> last_codes_;  ///< For each index into an Arrow dictionary.
+  key_dictionary keys_;  ///< Text, or the bytes of a value.
+
+  // Of the last Arrow dictionary.
+  std::vector<key_code> entry_codes_;  ///< For the entries that a row has used.
+  std::string last_offsets_;
+  std::string last_text_;
 };
 
 }  // namespace crossfoot::detail

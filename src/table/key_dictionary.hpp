@@ -101,7 +101,8 @@ class key_dictionary {
     return made;
   }
 
-  [[gnu::always_inline]] key_code find(slot const& wanted, std::uint64_t hashed, std::string_view key) {
+  [[gnu::always_inline]] key_code find(slot const& wanted, std::uint64_t hashed,
+                                       std::string_view key) {
     for (std::size_t at = hashed >> shift_;; at = (at + 1) & mask_) {
       slot const& seen = slots_[at];
       if (seen.code == no_code) return insert(wanted, key);

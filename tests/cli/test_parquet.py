@@ -53,6 +53,14 @@ def test_row_groups_may_store_their_keys_differently(parquet, version):
     assert totals(path, "--by", "key") == wanted
 
 
+def test_dictionaries_that_nearly_repeat(parquet):
+    keys = ["ab", "c", "a", "bc", "a", "bd", "a", "bd", "a", " ", "a", "bd", "bd", "a"]
+    amounts = [str(2**row) for row in range(len(keys))]
+    path = parquet({"key": keys, "amount": amounts}, row_group_size=2)
+    wanted = expected(zip(map(str.strip, keys), amounts, strict=True))
+    assert totals(path, "--by", "key", "--threads", 1) == wanted
+
+
 def test_columns_without_nulls(tmp_path):
     fields = [("key", pa.string()), ("amount", pa.decimal128(9, 2))]
     schema = pa.schema(pa.field(*field, nullable=False) for field in fields)
