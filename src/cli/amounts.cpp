@@ -99,8 +99,7 @@ bool amount_reader::read_cell(cell_column const& column, std::size_t row, part_r
   std::string_view const text = trim(column.cells[row]);
   if (text.empty()) {
     coefficients_[row] = 0;
-    validity_[row / 8] ^= 1U << row % 8;
-    ++nulls_;
+    nulls_.add(row);
     return true;
   }
   char const* const last = text.data() + text.size();
@@ -130,8 +129,7 @@ std::size_t amount_reader::read_usual(cell_column const& column, std::size_t row
     std::string_view const cell = cells[row];
     std::int64_t coefficient = 0;
     if (cell.empty()) {
-      validity_[row / 8] ^= 1U << row % 8;
-      ++nulls_;
+      nulls_.add(row);
     } else if (static_cast<std::size_t>(cell.data() - floor) < usual_amount::window ||
                !usual.read(cell, coefficient)) {
       break;
@@ -145,15 +143,14 @@ std::shared_ptr<arrow::ArrayData> amount_reader::read(cell_column const& column,
                                                       part_report& report) {
   std::size_t const rows = column.cells.size();
   if (coefficients_.size() < rows) coefficients_.resize(rows);
-  validity_.assign(rows / 8 + 1, 0xff);
+  nulls_.reset(rows);
   currencies_.clear();
-  nulls_ = 0;
   for (rows_read_ = 0; (rows_read_ = read_usual(column, rows_read_)) < rows; ++rows_read_) {
     if (!read_cell(column, rows_read_, report)) return nullptr;
   }
   return arrow::ArrayData::Make(
       arrow::decimal128(max_digits, reach_.decimals), static_cast<std::int64_t>(rows),
-      {arrow::Buffer::Wrap(validity_), arrow::Buffer::Wrap(coefficients_)}, nulls_);
+      {nulls_.validity(), arrow::Buffer::Wrap(coefficients_)}, nulls_.count());
 }
 
 std::shared_ptr<arrow::ArrayData> amount_reader::plain_cells(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/decimal_mark.hpp"
+#include "cli/null_rows.hpp"
 
 #include <crossfoot/number/parse.hpp>
 
@@ -56,10 +57,9 @@ class amount_reader {
   extent reach_;
   std::string plain_;
   std::vector<int128> coefficients_;
-  std::vector<std::uint8_t> validity_;
   std::vector<currency_cell> currencies_;
   std::size_t rows_read_ = 0;
-  std::int64_t nulls_ = 0;
+  null_rows nulls_;
 };
 
 }  // namespace crossfoot::cli

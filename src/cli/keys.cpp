@@ -31,8 +31,7 @@ void key_reader::copy_trimmed(std::span<std::string_view const> cells) {
   for (std::string_view const cell : cells) room += cell.size();
   if (bytes_.size() < room) bytes_.resize(room);
   offsets_.resize(cells.size() + 1);
-  validity_.assign(cells.size() / 8 + 1, 0xff);
-  nulls_ = 0;
+  nulls_.reset(cells.size());
 
   char* const bytes = bytes_.data();
   std::int64_t* const ends = offsets_.data() + 1;
@@ -40,8 +39,7 @@ void key_reader::copy_trimmed(std::span<std::string_view const> cells) {
   for (std::size_t row = 0; row < cells.size(); ++row) {
     std::string_view const key = trim(cells[row]);
     if (key.empty()) {
-      validity_[row / 8] ^= 1U << row % 8;
-      ++nulls_;
+      nulls_.add(row);
     } else {
       copy_key(bytes + used, key);
     }
@@ -72,9 +70,9 @@ std::shared_ptr<arrow::ArrayData> key_reader::read(cell_column const& column, pa
   bool const ascii = is_ascii({bytes_.data(), static_cast<std::size_t>(offsets_.back())});
   if (!ascii && !compose_all(column, report)) return nullptr;
   return arrow::ArrayData::Make(arrow::large_utf8(), std::ssize(column.cells),
-                                {arrow::Buffer::Wrap(validity_), arrow::Buffer::Wrap(offsets_),
+                                {nulls_.validity(), arrow::Buffer::Wrap(offsets_),
                                  std::make_shared<arrow::Buffer>(std::string_view{bytes_})},
-                                nulls_);
+                                nulls_.count());
 }
 
 }  // namespace crossfoot::cli

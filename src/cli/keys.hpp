@@ -1,6 +1,7 @@
 // Cells of text to keys.
 #pragma once
 
+#include "cli/null_rows.hpp"
 #include "cli/report.hpp"
 
 #include <arrow/type_fwd.h>
@@ -21,8 +22,7 @@ class key_reader {
 
   std::string bytes_;  ///< May go on past the last offset.
   std::vector<std::int64_t> offsets_;
-  std::vector<std::uint8_t> validity_;
-  std::int64_t nulls_ = 0;
+  null_rows nulls_;
 };
 
 }  // namespace crossfoot::cli

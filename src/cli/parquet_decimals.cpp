@@ -1,6 +1,6 @@
 #include "cli/parquet_decimals.hpp"
 
-#include "cli/failure.hpp"
+#include "cli/parquet_batch.hpp"
 
 #include <arrow/array.h>
 #include <arrow/util/endian.h>
@@ -33,25 +33,21 @@ bool parquet_decimals::suits(parquet::ColumnDescriptor const& column,
 
 std::shared_ptr<arrow::Array> parquet_decimals::read(std::int64_t rows) {
   parquet::ColumnDescriptor const& layout = *column_->descr();
-  stored_.resize(parquet_nulls::step);
-  coefficients_.resize(rows);
-  nulls_.start_batch(rows);
-  for (std::int64_t first = 0; first < rows;) {
+  stored_.resize(parquet_step);
+  auto const read_some = [&](std::int64_t most, std::int16_t* levels, int128* values) {
     // The values point into a page, so they are used before the next call.
-    std::int64_t filled = 0;
-    std::int64_t const count = static_cast<parquet::FixedLenByteArrayReader&>(*column_).ReadBatch(
-        std::min(parquet_nulls::step, rows - first), nulls_.levels(), nullptr, stored_.data(),
-        &filled);
-    if (count == 0) fail("the column {} ends before its row group", in_quotes(layout.name()));
-    auto const convert = [size = layout.type_length(), from = stored_.data(),
-                          values = &coefficients_[first], filled](auto word) {
+    parquet_read got;
+    got.rows = static_cast<parquet::FixedLenByteArrayReader&>(*column_).ReadBatch(
+        most, levels, nullptr, stored_.data(), &got.filled);
+    auto const convert = [size = layout.type_length(), from = stored_.data(), values,
+                          filled = got.filled](auto word) {
       for (std::int64_t i = 0; i < filled; ++i)
         values[i] = from_bytes<decltype(word)>(from[i].ptr, size);
     };
     layout.type_length() <= 8 ? convert(std::int32_t{}) : convert(std::int64_t{});
-    nulls_.spread(coefficients_.data(), first, count, filled);
-    first += count;
-  }
+    return got;
+  };
+  read_parquet_batch(*column_, rows, coefficients_, nulls_, read_some);
   return std::make_shared<arrow::Decimal128Array>(
       arrow::decimal128(layout.type_precision(), layout.type_scale()), rows,
       arrow::Buffer::Wrap(coefficients_), nulls_.validity(), nulls_.count());

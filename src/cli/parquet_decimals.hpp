@@ -1,7 +1,7 @@
 // Reads a Parquet column of short decimals that are stored as bytes.
 #pragma once
 
-#include "cli/parquet_nulls.hpp"
+#include "cli/null_rows.hpp"
 
 #include <arrow/type_fwd.h>
 #include <parquet/column_reader.h>
@@ -28,7 +28,7 @@ class parquet_decimals {
   std::shared_ptr<parquet::ColumnReader> column_;
   std::vector<parquet::FixedLenByteArray> stored_;
   std::vector<int128> coefficients_;
-  parquet_nulls nulls_;
+  null_rows nulls_;
 };
 
 }  // namespace crossfoot::cli

@@ -1,7 +1,7 @@
 // Reads a Parquet column of text that is stored as indices into a dictionary.
 #pragma once
 
-#include "cli/parquet_nulls.hpp"
+#include "cli/parquet_batch.hpp"
 
 #include <arrow/type_fwd.h>
 #include <parquet/column_reader.h>
@@ -18,13 +18,13 @@ class parquet_keys {
   [[nodiscard]] std::shared_ptr<arrow::Array> read(std::int64_t rows);
 
  private:
-  /// Reads up to `rows` rows into `indices_` from `first` on, and says how many there were.
-  std::int64_t read_some(std::int64_t first, std::int64_t rows);
+  /// As `read_parquet_batch` asks.
+  parquet_read read_some(std::int64_t most, std::int16_t* levels, std::int32_t* indices);
 
   std::shared_ptr<parquet::ColumnReader> column_;
   std::shared_ptr<arrow::Array> entries_;
   std::vector<std::int32_t> indices_;
-  parquet_nulls nulls_;
+  null_rows nulls_;
 };
 
 }  // namespace crossfoot::cli
