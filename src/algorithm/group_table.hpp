@@ -27,6 +27,9 @@ class group_table {
 
   [[nodiscard]] std::size_t size() const noexcept { return groups_; }
 
+  /// From now on works through `on`. That and the present executor both run on the host.
+  void use_threads_of(executor const& on) noexcept { backend_ = backend_of(on); }
+
   /// Appends empty groups until there are `groups`, in amortized constant time for each.
   void grow(std::size_t groups);
 

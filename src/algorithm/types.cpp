@@ -21,6 +21,10 @@ void throw_bad_argument(std::string_view operation, std::string const& cause) {
   throw error{errc::bad_argument, std::string{operation} + ": " + cause};
 }
 
+void throw_type_error(std::string_view operation, std::string const& cause) {
+  throw type_error{std::string{operation} + ": " + cause};
+}
+
 void require_type(char const* operation, type actual, type asked) {
   if (actual == asked) return;
   throw_bad_argument(operation,

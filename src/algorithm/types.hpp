@@ -41,6 +41,13 @@ constexpr valid_range<Storage> range_of(type of) noexcept {
 
 [[noreturn]] void throw_bad_argument(std::string_view operation, std::string const& cause);
 
+/// An `errc::bad_argument` for a column's type, which a binding can tell from the others.
+struct type_error : error {
+  explicit type_error(std::string const& message) : error{errc::bad_argument, message} {}
+};
+
+[[noreturn]] void throw_type_error(std::string_view operation, std::string const& cause);
+
 /// Throws unless columns of this type can be totalled.
 void require_summable(std::string_view operation, type of);
 

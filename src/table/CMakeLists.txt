@@ -6,9 +6,11 @@ target_sources(crossfoot PRIVATE
   group_keys.cpp
   key_column.cpp
   key_dictionary.cpp
+  plain_column.cpp
   saved_cells.cpp
   saved_header.cpp
   totals.cpp
   totals_compare.cpp
   totals_saved.cpp
+  totals_stream.cpp
   value_columns.cpp)

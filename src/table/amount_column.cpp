@@ -1,21 +1,23 @@
 #include "table/amount_column.hpp"
 
 #include "algorithm/types.hpp"
+#include "table/cell_readers.hpp"
 
 namespace crossfoot::detail {
 namespace {
 
+/// For text and the null type, the least scale that the column can have.
 type common_type(ArrowSchema const& field) {
-  arrow_type const stored = arrow_type::of(field);
-  if (field.dictionary == nullptr) {
-    if (stored.kind == arrow_kind::floating) {
-      return stored.size == 4 ? type::float32() : type::float64();
-    }
-    if (stored.kind == arrow_kind::integer || stored.kind == arrow_kind::decimal) {
-      return type::decimal128(stored.scale);
-    }
+  ArrowSchema const& values = values_of(field);
+  arrow_type const stored = arrow_type::of(values);
+  if (values.dictionary != nullptr || stored.kind == arrow_kind::temporal ||
+      stored.kind == arrow_kind::other) {
+    throw_bad_type(
+        field,
+        "an amount is an integer, a float32 or float64, a decimal of up to 128 bits, or text");
   }
-  throw_bad_type(field, "an amount is a plain integer, float, or decimal of up to 128 bits");
+  if (stored.kind != arrow_kind::floating) return type::decimal128(stored.scale);
+  return stored.size == 4 ? type::float32() : type::float64();
 }
 
 template <class Stored>
@@ -68,9 +70,9 @@ amount_column::amount_column(ArrowSchema const& field)
 
 void amount_column::admit(crossfoot::type added, uint128 largest) {
   if (added.id() != type_.id()) {
-    throw_bad_argument(table_operation, "the column \"" + name_ + "\" holds both " +
-                                            to_string(type_) + " and " + to_string(added) +
-                                            "; cast them to one type");
+    throw_type_error(table_operation, "the column \"" + name_ + "\" holds both " +
+                                          to_string(type_) + " and " + to_string(added) +
+                                          "; cast them to one type");
   }
   if (is_float(type_)) return;
   auto const raised = crossfoot::type::decimal128(greater(type_.scale(), added.scale()));
@@ -92,8 +94,72 @@ void amount_column::admit(crossfoot::type added, uint128 largest) {
   type_ = raised;
 }
 
-column_view amount_column::convert(arrow_column const& column) {
+column_view amount_column::convert(arrow_column const& column, std::size_t first_row) {
   crossfoot::type const added = common_type(*column.field);
+  if (arrow_type::of(values_of(*column.field)).kind == arrow_kind::null) {
+    if (!is_float(type_)) admit(added, 0);
+    return null_rows(column.rows);
+  }
+  arrow_column const values = column.field->dictionary != nullptr ? plain_.decode(column) : column;
+  return values.type.is_text() ? convert_text(values, first_row) : convert_numbers(values, added);
+}
+
+column_view amount_column::null_rows(std::size_t rows) {
+  converted_.assign(rows, 0);
+  validity_.assign(rows / 8 + 1, 0);
+  return {converted_.data(), rows, type_, validity_.data()};
+}
+
+column_view amount_column::convert_text(arrow_column const& column, std::size_t first_row) {
+  admit(crossfoot::type::decimal128(0), 0);
+  static_cast<void>(null_rows(column.rows));
+  bitmap const validity = column.validity();
+  std::size_t filled = 0;
+  with_text_reader(column, [&](auto const text_at) {
+    for (std::size_t row = 0; row < column.rows; ++row) {
+      std::string_view const text = validity[row] ? text_at(column.offset + row) : "";
+      if (text.empty()) continue;
+      if (errc const failure = read_text(text, row); failure != errc::none) {
+        throw_bad_text(failure, text, first_row + row);
+      }
+      validity_[row / 8] |= 1U << row % 8;
+      ++filled;
+    }
+  });
+  return {converted_.data(), column.rows, type_,
+          filled == column.rows ? nullptr : validity_.data()};
+}
+
+errc amount_column::read_text(std::string_view text, std::size_t row) {
+  number_text const number = scan_number(text.data(), text.data() + text.size());
+  if (number.end != text.data() + text.size()) return errc::bad_text;
+  if (std::int64_t const scale = -number.padding(0); scale > type_.scale()) {
+    if (scale > max_scale(10)) return errc::inexact;
+    crossfoot::type const had = type_;
+    admit(crossfoot::type::decimal128(static_cast<int>(scale)), 0);
+    catch_up({converted_.data(), row}, had);
+  }
+  auto const [coefficient, failure] = round_text(number, format_of(type_), rounding::exact);
+  if (failure != errc::none) return failure;
+  converted_[row] = coefficient;
+  largest_ = greater(largest_, static_cast<uint128>(greater(coefficient, -coefficient)));
+  return errc::none;
+}
+
+void amount_column::throw_bad_text(errc failure, std::string_view text, std::size_t row) const {
+  std::string cause = explain(errc::bad_text, format_of(type_));
+  if (failure == errc::inexact)
+    cause = "has more than " + std::to_string(max_scale(10)) + " decimals";
+  if (failure == errc::overflow) {
+    cause = "needs more than 38 digits at the scale " + std::to_string(type_.scale());
+  }
+  throw error{failure == errc::bad_text ? failure : errc::overflow,
+              std::string{table_operation} + ": the column \"" + name_ + "\" has " +
+                  quote_start(text) + " in row " + std::to_string(row) + ", which " + cause,
+              row};
+}
+
+column_view amount_column::convert_numbers(arrow_column const& column, crossfoot::type added) {
   uint128 largest = 0;
   if (!is_float(added)) {
     with_integer(column.type,

@@ -3,17 +3,19 @@
 
 #include <crossfoot/algorithm/column_view.hpp>
 
-#include "table/arrow_import.hpp"
+#include "table/plain_column.hpp"
 
 #include <span>
 #include <vector>
 
 namespace crossfoot::detail {
 
-/// Decimals and integers become decimal128 at the largest scale so far; floats stay as they are.
+/// Decimals, integers and text become decimal128 at the largest scale so far; floats stay as they
+/// are. The scale of a text is the decimals that it spells out, less its exponent, and at least 0.
 class amount_column {
  public:
-  /// Throws unless the field holds integers, floats, or decimals of up to 128 bits.
+  /// Throws unless the field holds integers, floats, decimals of up to 128 bits or text, plain or
+  /// in a dictionary, or has the null type, which counts as an integer unless floats came first.
   explicit amount_column(ArrowSchema const& field);
   /// For computed values, which are only ever admitted.
   amount_column(std::string name, crossfoot::type type) : name_{std::move(name)}, type_{type} {}
@@ -27,7 +29,10 @@ class amount_column {
 
   /// Returns the rows in `type()`, after raising that if they have a larger scale. The view is good
   /// until the next call. Throws if any value so far has more than 38 digits in that type.
-  [[nodiscard]] column_view convert(arrow_column const& column);
+  ///
+  /// An empty text is null, so the nulls are the view's and not the column's. An error for one text
+  /// has its row in `error::index()`, counted from `first_row`.
+  [[nodiscard]] column_view convert(arrow_column const& column, std::size_t first_row = 0);
 
   /// Brings rows that `convert` returned in the type `had` to `type()`.
   void catch_up(std::span<int128> rows, crossfoot::type had) const;
@@ -39,10 +44,20 @@ class amount_column {
   void admit(crossfoot::type added, uint128 largest);
 
  private:
+  column_view convert_numbers(arrow_column const& column, crossfoot::type added);
+  column_view convert_text(arrow_column const& column, std::size_t first_row);
+  column_view null_rows(std::size_t rows);
+
+  /// Sets a row of `converted_`, and brings those before it to any larger scale that it has.
+  errc read_text(std::string_view text, std::size_t row);
+  [[noreturn]] void throw_bad_text(errc failure, std::string_view text, std::size_t row) const;
+
   std::string name_;
   crossfoot::type type_;
   uint128 largest_ = 0;  ///< The largest magnitude of a coefficient so far.
   std::vector<int128> converted_;
+  std::vector<std::uint8_t> validity_;
+  plain_column plain_;
 };
 
 }  // namespace crossfoot::detail

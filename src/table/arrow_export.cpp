@@ -53,9 +53,12 @@ table::owned<ArrowArray> make_array(export_column column, std::size_t rows,
   table::owned<ArrowArray> made;
   ArrowArray& array = *made.get();
   auto& buffers = attach_node(array, std::move(column), std::move(children)).column.buffers;
-  bitmap const validity{static_cast<std::uint8_t const*>(buffers.front())};
-  for (std::size_t row = 0; row < rows; ++row) array.null_count += validity[row] ? 0 : 1;
-  array.length = static_cast<std::int64_t>(rows);
+  buffers.reserve(1);  // Some consumers refuse a null pointer, even to no buffers.
+  array.null_count = array.length = static_cast<std::int64_t>(rows);
+  if (!buffers.empty()) {
+    bitmap const validity{static_cast<std::uint8_t const*>(buffers.front())};
+    for (std::size_t row = 0; row < rows; ++row) array.null_count -= validity[row] ? 1 : 0;
+  }
   array.n_buffers = static_cast<std::int64_t>(buffers.size());
   array.buffers = buffers.data();
   return made;

@@ -10,7 +10,8 @@ namespace crossfoot::detail {
 struct export_column {
   std::string name;
   std::string format;
-  std::vector<void const*> buffers;   ///< The validity bitmap comes first, and may be null.
+  /// The validity bitmap comes first, and may be null. The null type has no buffers.
+  std::vector<void const*> buffers;
   std::shared_ptr<void const> owner;  ///< Keeps the buffers alive.
 };
 

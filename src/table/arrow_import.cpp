@@ -10,18 +10,62 @@ namespace {
 
 std::string name_of(ArrowSchema const& field) { return field.name == nullptr ? "" : field.name; }
 
-/// From "d:precision,scale[,bits]".
-arrow_type decimal_type(std::string_view format) {
+/// The precision, the scale and the bits, from "d:precision,scale[,bits]".
+std::optional<std::array<int, 3>> decimal_numbers(std::string_view format) {
+  if (!format.starts_with("d:")) return {};
   std::array<int, 3> numbers{0, 0, 128};
   char const* at = format.data() + 1;
   char const* const last = format.data() + format.size();
   for (int& number : numbers) {
     if (at != last) at = std::from_chars(at + 1, last, number).ptr;
   }
-  auto const [precision, scale, bits] = numbers;
-  if (at != last || (bits != 32 && bits != 64 && bits != 128)) return {};
+  if (at != last) return {};
+  return numbers;
+}
+
+arrow_type decimal_type(std::string_view format) {
+  auto const [precision, scale, bits] = decimal_numbers(format).value_or(std::array<int, 3>{});
+  if (bits != 32 && bits != 64 && bits != 128) return {};
   return {arrow_kind::decimal, static_cast<std::size_t>(bits / 8), true, scale};
 }
+
+/// How a format begins, and the name of its type. The first that matches counts.
+constexpr std::pair<std::string_view, std::string_view> type_names[] = {{"n", "null"},
+                                                                        {"b", "bool"},
+                                                                        {"c", "int8"},
+                                                                        {"C", "uint8"},
+                                                                        {"s", "int16"},
+                                                                        {"S", "uint16"},
+                                                                        {"i", "int32"},
+                                                                        {"I", "uint32"},
+                                                                        {"l", "int64"},
+                                                                        {"L", "uint64"},
+                                                                        {"e", "float16"},
+                                                                        {"f", "float32"},
+                                                                        {"g", "float64"},
+                                                                        {"z", "binary"},
+                                                                        {"Z", "large_binary"},
+                                                                        {"vz", "binary_view"},
+                                                                        {"w:", "fixed_size_binary"},
+                                                                        {"u", "string"},
+                                                                        {"U", "large_string"},
+                                                                        {"vu", "string_view"},
+                                                                        {"tdD", "date32"},
+                                                                        {"tdm", "date64"},
+                                                                        {"tts", "time32"},
+                                                                        {"ttm", "time32"},
+                                                                        {"tt", "time64"},
+                                                                        {"tD", "duration"},
+                                                                        {"ti", "interval"},
+                                                                        {"+l", "list"},
+                                                                        {"+L", "large_list"},
+                                                                        {"+vl", "list_view"},
+                                                                        {"+vL", "large_list_view"},
+                                                                        {"+w:", "fixed_size_list"},
+                                                                        {"+s", "struct"},
+                                                                        {"+m", "map"},
+                                                                        {"+u", "union"},
+                                                                        {"+r", "run_end_encoded"}};
 
 std::int64_t field_index(ArrowSchema const& schema, std::string const& name) {
   if (schema.release == nullptr || std::string_view{schema.format} != "+s") {
@@ -45,7 +89,8 @@ std::int64_t field_index(ArrowSchema const& schema, std::string const& name) {
 }
 
 [[noreturn]] void throw_bad_layout(ArrowSchema const& field) {
-  throw_bad_type(field, "its array does not match that schema");
+  throw_bad_argument(table_operation, "the column \"" + name_of(field) + "\" has the type " +
+                                          type_name(field) + ", but its array does not match that");
 }
 
 }  // namespace
@@ -63,13 +108,15 @@ arrow_type arrow_type::of(ArrowSchema const& field) {
   if (format == "vu") return {arrow_kind::text_view, 16};
   if (format == "tdD") return {arrow_kind::temporal, 4};
   if (format == "tdm" || format.starts_with("ts")) return {arrow_kind::temporal, 8};
-  return format.starts_with("d:") ? decimal_type(format) : arrow_type{};
+  if (format == "n") return {arrow_kind::null};
+  return decimal_type(format);
 }
 
 arrow_column arrow_column::of(ArrowSchema const& field, ArrowArray const& array) {
   arrow_type const type = arrow_type::of(field);
   bool const encoded = field.dictionary != nullptr;
   bool const has_buffers = type.kind == arrow_kind::other ||  // Whoever reads it names the type.
+                           type.kind == arrow_kind::null ||
                            array.n_buffers >= (type.is_text() ? 3 : 2);
   if (!has_buffers || array.length < 0 || array.offset < 0 ||
       encoded != (array.dictionary != nullptr) || (encoded && type.kind != arrow_kind::integer)) {
@@ -100,13 +147,36 @@ arrow_column find_column(ArrowSchema const& schema, ArrowArray const& rows,
       .slice(static_cast<std::size_t>(rows.offset), static_cast<std::size_t>(rows.length));
 }
 
-void throw_bad_type(ArrowSchema const& field, std::string const& rule) {
-  std::string format = std::string{"the Arrow format \""} + field.format + '"';
-  if (field.dictionary != nullptr) {
-    format = std::string{"a dictionary of the Arrow format \""} + field.dictionary->format + '"';
+std::string type_name(std::string_view format) {
+  if (auto const numbers = decimal_numbers(format)) {
+    auto const [precision, scale, bits] = *numbers;
+    return "decimal" + std::to_string(bits) + '(' + std::to_string(precision) + ", " +
+           std::to_string(scale) + ')';
   }
-  throw_bad_argument(table_operation,
-                     "the column \"" + name_of(field) + "\" has " + format + ", but " + rule);
+  if (format.starts_with("ts") && format.size() >= 4) {  // "ts", a unit, ':' and any zone.
+    std::string const unit = format[2] == 's' ? "s" : std::string{format[2], 's'};
+    std::string const zone{format.substr(4)};
+    return "timestamp[" + unit + (zone.empty() ? "" : ", ") + zone + ']';
+  }
+  for (auto const& [start, name] : type_names) {
+    if (format.starts_with(start)) return std::string{name};
+  }
+  return "with the Arrow format \"" + std::string{format} + '"';
+}
+
+std::string type_name(ArrowSchema const& field) {
+  if (field.dictionary != nullptr) return "dictionary of " + type_name(*field.dictionary);
+  return type_name(field.format);
+}
+
+void throw_bad_type(ArrowSchema const& field, std::string const& rule) {
+  throw_type_error(table_operation, "the column \"" + name_of(field) + "\" has the type " +
+                                        type_name(field) + ", but " + rule);
+}
+
+void throw_bad_index(ArrowSchema const& field) {
+  throw_bad_argument(table_operation, "an index of the column \"" + name_of(field) +
+                                          "\" lies outside the dictionary");
 }
 
 }  // namespace crossfoot::detail

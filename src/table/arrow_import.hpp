@@ -20,6 +20,7 @@ enum class arrow_kind : std::uint8_t {
   floating,
   text,       ///< utf8 or large utf8.
   text_view,  ///< utf8 view.
+  null,       ///< Has no buffers, and every row is null.
   other,
 };
 
@@ -36,6 +37,11 @@ struct arrow_type {
     return kind == arrow_kind::text || kind == arrow_kind::text_view;
   }
 };
+
+/// The field itself, or that of its dictionary's entries.
+[[nodiscard]] inline ArrowSchema const& values_of(ArrowSchema const& field) noexcept {
+  return field.dictionary == nullptr ? field : *field.dictionary;
+}
 
 /// Calls `use` with a zero of the integer type that stores `of`, which has at most 16 bytes.
 template <class Use>
@@ -77,6 +83,7 @@ struct arrow_column {
     return {field, array, type, offset + first, count};
   }
 
+  /// Not for the null type.
   [[nodiscard]] bitmap validity() const noexcept {
     return {array->null_count == 0 ? nullptr : buffer<std::uint8_t>(0), offset};
   }
@@ -94,7 +101,14 @@ struct arrow_column {
 [[nodiscard]] arrow_column find_column(ArrowSchema const& schema, ArrowArray const& rows,
                                        std::string const& name);
 
-/// Throws an error that gives the field's name and format, and then `rule`.
+/// "bool", "decimal256(76, 2)", "timestamp[us, UTC]", "list", "dictionary of string".
+[[nodiscard]] std::string type_name(ArrowSchema const& field);
+[[nodiscard]] std::string type_name(std::string_view format);
+
+/// Throws a `type_error` that gives the field's name and type, and then `rule`.
 [[noreturn]] void throw_bad_type(ArrowSchema const& field, std::string const& rule);
+
+/// Throws for a dictionary-encoded column that has an index with no entry.
+[[noreturn]] void throw_bad_index(ArrowSchema const& field);
 
 }  // namespace crossfoot::detail

@@ -1,7 +1,6 @@
 // Reads record batches through Arrow's C stream interface.
 #pragma once
 
-#include <crossfoot/algorithm/executor.hpp>
 #include <crossfoot/table/batch.hpp>
 
 #include "algorithm/types.hpp"
@@ -17,18 +16,21 @@ inline void check_stream(ArrowArrayStream& stream, int status) {
                                                             : "error " + std::to_string(status)));
 }
 
-/// Gives every batch to a new `State` of the query, and returns its result.
-template <class State, class Query>
-table::batch read_stream(executor const& on, ArrowArrayStream& stream, Query const& asked) {
+[[nodiscard]] inline table::owned<ArrowSchema> schema_of(ArrowArrayStream& stream) {
   if (stream.release == nullptr) throw_bad_argument(table_operation, "the stream is released");
   table::owned<ArrowSchema> schema;
   check_stream(stream, stream.get_schema(&stream, schema.get()));
-  State state{on, asked, *schema};
+  return schema;
+}
+
+/// Calls `use` with each batch that is left, and then releases it.
+template <class Use>
+void read_batches(ArrowArrayStream& stream, Use const& use) {
   while (true) {
     table::owned<ArrowArray> rows;
     check_stream(stream, stream.get_next(&stream, rows.get()));
-    if (rows->release == nullptr) return state.result();
-    state.add(*schema, *rows);
+    if (rows->release == nullptr) return;
+    use(*rows);
   }
 }
 

@@ -28,7 +28,10 @@ auto as_balance(Work const& work) {
     std::string_view message = cause.what();
     std::string_view const other = detail::table_operation;
     if (!message.starts_with(other)) throw;
-    throw error{cause.code(), "balance" + std::string{message.substr(other.size())}};
+    std::string const renamed = "balance" + std::string{message.substr(other.size())};
+    if (dynamic_cast<detail::type_error const*>(&cause) != nullptr)
+      throw detail::type_error{renamed};
+    throw error{cause.code(), renamed, cause.index()};
   }
 }
 
@@ -63,15 +66,15 @@ class balances::state {
     for (auto const& name : asked_.by) keys.push_back(detail::find_column(schema, rows, name));
     std::span<key_code const> const groups = keys_.encode(keys, amounts.rows);
     groups_.insert(groups_.end(), groups.begin(), groups.end());
-    keep_amounts(amounts);
-
     std::vector<std::uint32_t>& numbers = is_opening ? openings_ : postings_;
+    keep_amounts(amounts, numbers.size());
+
     for (std::size_t row = first; row < groups_.size(); ++row) {
       numbers.push_back(static_cast<std::uint32_t>(row));
     }
     if (!order_ || is_opening) return;
     arrow_column const order = detail::find_column(schema, rows, *asked_.order_by);
-    order_->require_same_type(*order.field);
+    order_->admit(*order.field);
     order_codes_.resize(postings_.size());
     order_->encode(order, order_codes_.data() + postings_.size() - order.rows);
   }
@@ -93,12 +96,12 @@ class balances::state {
   }
 
  private:
-  void keep_amounts(arrow_column const& column) {
+  void keep_amounts(arrow_column const& column, std::size_t first_row) {
     type const before = amount_.type();
-    column_view const values = amount_.convert(column);
+    column_view const values = amount_.convert(column, first_row);
     amount_.catch_up(amounts_, before);
     std::size_t const size = values.type().size();
-    detail::bitmap const validity = column.validity();
+    detail::bitmap const validity{values.validity(), values.offset()};
     for (std::size_t row = 0; row < column.rows; ++row) {
       filled_.push_back(validity[row]);
       std::memcpy(&amounts_.emplace_back(),
@@ -192,7 +195,12 @@ void balances::add_opening(ArrowSchema const& schema, ArrowArray const& rows) {
 batch balances::result() const { return state_->result(); }
 
 batch balance(executor const& on, ArrowArrayStream& stream, balance_query const& asked) {
-  return as_balance([&] { return detail::read_stream<balances>(on, stream, asked); });
+  return as_balance([&] {
+    owned<ArrowSchema> const schema = detail::schema_of(stream);
+    balances state{on, asked, *schema};
+    detail::read_batches(stream, [&](ArrowArray const& rows) { state.add(*schema, rows); });
+    return state.result();
+  });
 }
 
 }  // namespace crossfoot::table

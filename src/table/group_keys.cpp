@@ -45,7 +45,7 @@ std::span<key_code const> group_keys::encode(std::span<arrow_column const> colum
   if (groups_.size() < rows) groups_.resize(rows);  // With no columns, they stay zero.
   if (codes_.size() < rows && !pairs_.empty()) codes_.resize(rows);
   for (std::size_t index = 0; index < columns_.size(); ++index) {
-    columns_[index].require_same_type(*columns[index].field);
+    columns_[index].admit(*columns[index].field);
     columns_[index].encode(columns[index], index == 0 ? groups_.data() : codes_.data());
     if (index == 0) continue;
     for (std::size_t row = 0; row < rows; ++row) {

@@ -1,6 +1,7 @@
 #include "table/key_column.hpp"
 
 #include "algorithm/types.hpp"
+#include "table/cell_readers.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -8,9 +9,8 @@
 namespace crossfoot::detail {
 namespace {
 
-ArrowSchema const& values_of(ArrowSchema const& field) noexcept {
-  return field.dictionary == nullptr ? field : *field.dictionary;
-}
+/// Of a column that has so far had only the null type.
+constexpr std::string_view untyped = "n";
 
 /// One spelling for each type of key, or nothing for a type that is no key.
 std::string key_format(ArrowSchema const& field) {
@@ -19,41 +19,6 @@ std::string key_format(ArrowSchema const& field) {
   if (values.dictionary != nullptr) return {};
   if (type.kind == arrow_kind::floating || type.kind == arrow_kind::other) return {};
   return type.is_text() ? "u" : values.format;
-}
-
-template <class Offset>
-auto text_reader(arrow_column const& column) noexcept {
-  return [offsets = column.buffer(1), bytes = column.buffer(2)](std::size_t at) {
-    auto const first = unaligned<Offset>(offsets, at);
-    auto const size = unaligned<Offset>(offsets, at + 1) - first;
-    return std::string_view{bytes + first, static_cast<std::size_t>(size)};
-  };
-}
-
-/// A view is four words: the size, then up to 12 bytes of text or a prefix, a buffer and an offset.
-std::string_view read_view(arrow_column const& column, std::size_t at) noexcept {
-  char const* const view = column.buffer(1) + 16 * at;
-  std::size_t const size = unaligned<std::uint32_t>(view);
-  if (size <= 12) return {view + 4, size};
-  return {column.buffer(2 + unaligned<std::uint32_t>(view, 2)) + unaligned<std::uint32_t>(view, 3),
-          size};
-}
-
-/// Calls `use` with a function from a position in the buffers to the bytes of the key there.
-template <class Use>
-void with_key_reader(arrow_column const& column, Use use) {
-  if (column.type.kind == arrow_kind::text_view) {
-    return use([&](std::size_t at) { return read_view(column, at); });
-  }
-  if (column.type.kind == arrow_kind::text) {
-    if (column.type.size == 4) return use(text_reader<std::int32_t>(column));
-    return use(text_reader<std::int64_t>(column));
-  }
-  with_integer({.size = column.type.size}, [&]<class Integer>(Integer) {
-    use([values = column.buffer(1)](std::size_t at) {
-      return std::string_view{values + at * sizeof(Integer), sizeof(Integer)};
-    });
-  });
 }
 
 /// The value of a key that is no text.
@@ -102,14 +67,27 @@ key_column::key_column(ArrowSchema const& field)
   }
 }
 
-void key_column::require_same_type(ArrowSchema const& field) const {
-  if (key_format(field) == format_) return;
-  throw_bad_type(field, "its first batch had \"" + format_ + "\"; cast them to one type");
+void key_column::admit(ArrowSchema const& field) {
+  std::string const format = key_format(field);
+  if (format == format_ || format == untyped) return;
+  if (format_ != untyped) {
+    throw_bad_type(field, "its first batch had " + type_name(format_) + "; cast them to one type");
+  }
+  take_type(key_column{field});
+}
+
+void key_column::take_type(key_column const& other) {
+  format_ = other.format_;
+  type_ = other.type_;
 }
 
 void key_column::encode(arrow_column const& column, key_code* codes) {
+  if (arrow_type::of(values_of(*column.field)).kind == arrow_kind::null) {
+    if (column.rows != 0) std::fill_n(codes, column.rows, keys_.code_of_null());
+    return;
+  }
   if (column.field->dictionary != nullptr) return encode_indices(column, codes);
-  with_key_reader(column, [&](auto const key_at) {
+  with_bytes_reader(column, [&](auto const key_at) {
     keys_.codes_of(
         column.rows, [validity = column.validity()](std::size_t row) { return validity[row]; },
         [key_at, first = column.offset](std::size_t row) { return key_at(first + row); }, codes);
@@ -125,7 +103,7 @@ void key_column::take_dictionary(arrow_column const& entries) {
       !entries.validity().has_nulls()) {
     std::size_t const width = entries.type.size;
     offsets = {entries.buffer(1) + entries.offset * width, (entries.rows + 1) * width};
-    with_key_reader(entries, [&](auto const key_at) {
+    with_bytes_reader(entries, [&](auto const key_at) {
       text = {key_at(entries.offset).begin(), key_at(entries.offset + entries.rows - 1).end()};
     });
   }
@@ -140,7 +118,7 @@ void key_column::take_dictionary(arrow_column const& entries) {
 key_code key_column::encode_entry(arrow_column const& entries, std::size_t index) {
   if (!entries.validity()[index]) return keys_.code_of_null();
   std::string_view key;
-  with_key_reader(entries, [&](auto const key_at) { key = key_at(entries.offset + index); });
+  with_bytes_reader(entries, [&](auto const key_at) { key = key_at(entries.offset + index); });
   return keys_.code_of(key);
 }
 
@@ -158,9 +136,7 @@ void key_column::encode_indices(arrow_column const& column, key_code* codes) {
         continue;
       }
       auto const index = static_cast<std::size_t>(+unaligned<Index>(indices, row));
-      if (index >= entries.rows) {
-        throw_bad_type(*column.field, "one of its indices lies outside the dictionary");
-      }
+      if (index >= entries.rows) throw_bad_index(*column.field);
       if (known[index] == no_code) known[index] = encode_entry(entries, index);
       codes[row] = known[index];
     }
@@ -168,10 +144,12 @@ void key_column::encode_indices(arrow_column const& column, key_code* codes) {
 }
 
 std::vector<key_code> key_column::merge(key_column const& other) {
-  if (other.format_ != format_) {
-    throw_bad_argument(table_operation, "the key \"" + name_ + "\" has the Arrow format \"" +
-                                            format_ + "\" in one state and \"" + other.format_ +
-                                            "\" in the other; cast them to one type");
+  if (format_ == untyped) take_type(other);
+  if (other.format_ != format_ && other.format_ != untyped) {
+    throw_type_error(table_operation, "the key \"" + name_ + "\" has the type " +
+                                          type_name(format_) + " in one state and " +
+                                          type_name(other.format_) +
+                                          " in the other; cast them to one type");
   }
   std::vector<key_code> codes;
   codes.reserve(other.size());
@@ -189,6 +167,7 @@ std::vector<key_code> key_column::sorted() const {
 }
 
 export_column key_column::decode(std::span<key_code const> codes) const {
+  if (format_ == untyped) return {name_, format_, {}, {}};
   auto const made = std::make_shared<key_buffers>();
   made->validity.resize(codes.size() / 8 + 1);
   made->bytes.reserve(1);  // Some consumers refuse a null pointer, even to no bytes.

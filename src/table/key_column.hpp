@@ -10,15 +10,17 @@ namespace crossfoot::detail {
 
 class key_column {
  public:
-  /// Throws unless the field holds text, integers, dates, timestamps or decimals.
+  /// Throws unless the field holds text, integers, dates, timestamps or decimals, or has the null
+  /// type.
   explicit key_column(ArrowSchema const& field);
 
   [[nodiscard]] std::size_t size() const noexcept { return keys_.size(); }
 
-  /// Throws unless the field's keys are of this column's type. All forms of text are one type.
-  void require_same_type(ArrowSchema const& field) const;
+  /// Throws unless the field's keys are of this column's type. All forms of text are one type, and
+  /// the null type goes with any.
+  void admit(ArrowSchema const& field);
 
-  /// Writes the code of each row of a column that passed `require_same_type`.
+  /// Writes the code of each row of a column that passed `admit`.
   void encode(arrow_column const& column, key_code* codes);
 
   /// Takes in the keys of `other`, and returns the code here of each of its codes.
@@ -34,6 +36,7 @@ class key_column {
   [[nodiscard]] std::string describe(key_code code) const;
 
  private:
+  void take_type(key_column const& other);
   void take_dictionary(arrow_column const& entries);
   key_code encode_entry(arrow_column const& entries, std::size_t index);
   void encode_indices(arrow_column const& column, key_code* codes);

@@ -38,22 +38,32 @@ totals::state::state(executor on, query asked, detail::group_keys keys,
       values_{std::move(values)},
       table_{make_table(on_)} {}
 
-void totals::state::add(ArrowSchema const& schema, ArrowArray const& rows) {
-  std::vector<arrow_column> columns;  // The keys, then the amounts.
+std::vector<arrow_column> totals::state::columns_in(ArrowSchema const& schema,
+                                                    ArrowArray const& rows) const {
+  std::vector<arrow_column> columns;
   for (auto const& name : asked_.by) columns.push_back(detail::find_column(schema, rows, name));
   for (amount_column const& amount : values_.inputs()) {
     columns.push_back(detail::find_column(schema, rows, amount.name()));
   }
+  return columns;
+}
+
+void totals::state::add(ArrowSchema const& schema, ArrowArray const& rows, std::size_t first_row) {
+  std::vector<arrow_column> const columns = columns_in(schema, rows);
+  add_range(columns, {0, columns.front().rows}, first_row);
+}
+
+void totals::state::add_range(std::vector<arrow_column> const& columns, detail::row_range range,
+                              std::size_t first_row) {
   // An empty batch still has its types checked, and still raises the scale.
-  std::size_t const length = columns.front().rows;
-  std::size_t first = 0;
+  std::size_t first = range.first;
   do {
-    std::size_t const count = std::min(slice_rows, length - first);
+    std::size_t const count = std::min(slice_rows, range.last - first);
     std::vector<arrow_column> slices = columns;
     for (arrow_column& column : slices) column = column.slice(first, count);
-    add_slice(slices, first, count);
+    add_slice(slices, first_row + first, count);
     first += count;
-  } while (first < length);
+  } while (first < range.last);
 }
 
 void totals::state::add_slice(std::span<arrow_column const> columns, std::size_t first_row,
@@ -161,13 +171,18 @@ totals::totals(totals&&) noexcept = default;
 totals& totals::operator=(totals&&) noexcept = default;
 totals::~totals() = default;
 
-void totals::add(ArrowSchema const& schema, ArrowArray const& rows) { state_->add(schema, rows); }
+void totals::add(ArrowSchema const& schema, ArrowArray const& rows) {
+  state_->add(schema, rows, 0);
+}
+void totals::add(ArrowArrayStream& stream) { state_->add(*detail::schema_of(stream), stream); }
 void totals::merge(totals const& other) { state_->merge(*other.state_); }
 batch totals::result() const { return state_->result(); }
 query const& totals::asked() const noexcept { return state_->asked(); }
 
 batch total(executor const& on, ArrowArrayStream& stream, query const& asked) {
-  return detail::read_stream<totals>(on, stream, asked);
+  totals state{on, asked, *detail::schema_of(stream)};
+  state.add(stream);
+  return state.result();
 }
 
 }  // namespace crossfoot::table

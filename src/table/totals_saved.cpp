@@ -68,7 +68,7 @@ class cell_reader {
     if (offset_bytes_ != 0) format_.assign(1, column_.type.is_text() ? 'u' : 'z');
     bool const readable = offset_bytes_ != 0 ? column_.array->n_buffers == 3
                                              : column_.type.size != 0 && !column_.type.is_text();
-    if (!readable || column_.field->dictionary != nullptr) {
+    if ((!readable && !is_all_null()) || column_.field->dictionary != nullptr) {
       throw_damaged_state("its column " + name + " has another type");
     }
   }
@@ -79,7 +79,7 @@ class cell_reader {
   [[nodiscard]] std::string const& format() const noexcept { return format_; }
 
   [[nodiscard]] std::optional<std::string_view> operator[](std::size_t row) const {
-    if (!column_.validity()[row]) return {};
+    if (is_all_null() || !column_.validity()[row]) return {};
     std::size_t const at = column_.offset + row;
     std::size_t const size = column_.type.size;
     if (offset_bytes_ == 0) return std::string_view{column_.buffer(1) + at * size, size};
@@ -92,6 +92,10 @@ class cell_reader {
   }
 
  private:
+  [[nodiscard]] bool is_all_null() const noexcept {
+    return column_.type.kind == detail::arrow_kind::null;
+  }
+
   [[nodiscard]] std::int64_t offset(std::size_t at) const noexcept {
     return offset_bytes_ == 4 ? unaligned<std::int32_t>(column_.buffer(1), at)
                               : unaligned<std::int64_t>(column_.buffer(1), at);

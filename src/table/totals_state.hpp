@@ -1,10 +1,11 @@
-// What a `table::totals` holds. totals.cpp adds to it, totals_compare.cpp derives other totals from
-// it, and totals_saved.cpp stores it.
+// What a `table::totals` holds. totals.cpp adds batches to it and totals_stream.cpp streams,
+// totals_compare.cpp derives other totals from it, and totals_saved.cpp stores it.
 #pragma once
 
 #include <crossfoot/table/totals.hpp>
 
 #include "algorithm/group_table.hpp"
+#include "algorithm/row_range.hpp"
 #include "table/group_keys.hpp"
 #include "table/value_columns.hpp"
 
@@ -30,7 +31,9 @@ class totals::state {
 
   [[nodiscard]] query const& asked() const noexcept { return asked_; }
 
-  void add(ArrowSchema const& schema, ArrowArray const& rows);
+  /// Errors call the batch's first row `first_row`.
+  void add(ArrowSchema const& schema, ArrowArray const& rows, std::size_t first_row);
+  void add(ArrowSchema const& schema, ArrowArrayStream& stream);
   void merge(state const& other);
   [[nodiscard]] batch result() const { return report(listed(keys_.sorted())); }
 
@@ -47,6 +50,7 @@ class totals::state {
                                                    std::vector<std::string>& notes);
 
  private:
+  class team;
   using group_list = std::vector<detail::key_code>;
 
   [[nodiscard]] bool skips_empty_groups() const noexcept {
@@ -62,6 +66,14 @@ class totals::state {
   /// Gives `table`, whose columns have the types `had`, the scales that they and the outputs have
   /// now.
   void follow_scales(detail::group_table& table, std::vector<type> const& had) const;
+
+  /// The keys, then the amounts.
+  [[nodiscard]] std::vector<detail::arrow_column> columns_in(ArrowSchema const& schema,
+                                                             ArrowArray const& rows) const;
+
+  /// Errors call row 0 of the columns `first_row`.
+  void add_range(std::vector<detail::arrow_column> const& columns, detail::row_range range,
+                 std::size_t first_row);
 
   void add_slice(std::span<detail::arrow_column const> columns, std::size_t first_row,
                  std::size_t rows);

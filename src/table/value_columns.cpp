@@ -86,9 +86,9 @@ std::size_t value_columns::line_for(std::size_t amount, std::size_t factor,
   if (found != lines_.end()) return static_cast<std::size_t>(found - lines_.begin());
   std::string const name = inputs_[amount].name() + " times " + rule.column;
   if (is_float(inputs_[amount].type()) || is_float(inputs_[factor].type())) {
-    throw_bad_argument(table_operation, name +
-                                            " is a product with floats, which has only an exact "
-                                            "sum; cast both columns to decimals");
+    throw_type_error(table_operation, name +
+                                          " is a product with floats, which has only an exact "
+                                          "sum; cast both columns to decimals");
   }
   lines_.push_back({amount, factor, rule, {name, line_type(amount, factor, rule)}});
   return lines_.size() - 1;
@@ -165,7 +165,7 @@ std::vector<column_view> value_columns::convert(executor const& on,
                                                 std::span<arrow_column const> columns,
                                                 std::size_t first_row) {
   std::vector<column_view> all;
-  for (amount_column& input : inputs_) all.push_back(input.convert(columns[all.size()]));
+  for (amount_column& input : inputs_) all.push_back(input.convert(columns[all.size()], first_row));
   for (line_column& line : lines_) {
     type const of = line_type(line.amount, line.factor, line.rule);
     line.rows =

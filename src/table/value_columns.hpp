@@ -36,7 +36,7 @@ class value_columns {
   [[nodiscard]] std::vector<request> counts() const;
 
   /// Takes some rows of the inputs, and returns all columns in `types()`, good until the next call.
-  /// An error for one line has its row in `error::index()`, counted from `first_row`.
+  /// An error for one line or text has its row in `error::index()`, counted from `first_row`.
   [[nodiscard]] std::vector<column_view> convert(executor const& on,
                                                  std::span<arrow_column const> columns,
                                                  std::size_t first_row);

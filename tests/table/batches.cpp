@@ -50,6 +50,7 @@ std::vector<std::string> text_buffers(std::string const& format,
 
 std::vector<std::string> buffers_of(std::string const& format,
                                     std::vector<arrow_cell> const& cells) {
+  if (format == "n") return {};
   std::vector<std::string> buffers(1);
   if (format == "u" || format == "U" || format == "vu") {
     buffers = text_buffers(format, cells);
@@ -67,6 +68,7 @@ std::vector<std::string> buffers_of(std::string const& format,
 }
 
 arrow_cell read_cell(std::string const& format, ArrowArray const& array, std::int64_t row) {
+  if (format == "n") return {};
   auto const* const validity = static_cast<std::uint8_t const*>(array.buffers[0]);
   if (array.null_count != 0 && (validity[row / 8] >> row % 8 & 1) == 0) return {};
   std::size_t const width = width_of(format);

@@ -59,8 +59,14 @@ class totals {
   /// Batches may differ in the order of their columns, in how they store text, and in the width
   /// and scale of their amounts. Results have the largest scale that was seen. Throws if any amount
   /// so far has more than 38 digits at that scale. So does a product, unless only its exact sum is
-  /// asked for; if it is one of this batch, `error::index()` is its row.
+  /// asked for; if it is one of this batch, `error::index()` is its row. So it is for a text that
+  /// is no number.
   void add(ArrowSchema const& schema, ArrowArray const& rows);
+
+  /// Adds every batch that is left in `stream`, which the caller releases. The threads of a `cpu`
+  /// share the rows, but only the calling thread reads the stream and releases its batches. Rows in
+  /// errors count from the first that this call reads, and no error depends on timing.
+  void add(ArrowArrayStream& stream);
 
   /// Adds the rows that another state of the same query has seen, under the rules of `add`.
   void merge(totals const& other);
