@@ -1,7 +1,8 @@
 // The scan that takes any input: each thread walks a chunk of rows with a whole accumulator.
 //
-// Chunks are totalled, the totals are scanned through a tree, and the chunks are walked again. It
-// is the CPU's scan, and on a GPU it takes over from the row where the fast scan gives up.
+// Chunks are totalled, the totals are scanned through a tree, and the chunks are walked again. On
+// a GPU it takes over from the row where the fast scan gives up. The CPU uses only its last step,
+// for the rows that its own loops leave.
 #pragma once
 
 #include <crossfoot/accumulator/running_sum.hpp>

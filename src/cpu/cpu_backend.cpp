@@ -1,5 +1,7 @@
 #include "cpu/cpu_backend.hpp"
 
+#include "cpu/memory_hints.hpp"
+
 #include <omp.h>
 
 #include <cstdlib>
@@ -31,6 +33,7 @@ buffer cpu_backend::allocate(std::size_t bytes) {
   if (memory == nullptr) {
     throw error{errc::out_of_memory, "cpu: no host memory for " + std::to_string(bytes) + " bytes"};
   }
+  ask_for_huge_pages(memory, bytes);
   return {memory, [](void* unused) { ::operator delete(unused, cache_line); }};
 }
 

@@ -1,5 +1,7 @@
 // Column sums on host threads. A block of rows is cut into digits narrow enough to add in vector
 // lanes with no carry; the few rows that this cannot take go through the accumulator one by one.
+#include "cpu/sum.hpp"
+
 #include "cpu/cpu_backend.hpp"
 
 namespace crossfoot::detail {
@@ -95,8 +97,13 @@ float_block add_float_block(void const* data, std::size_t rows, std::size_t widt
 template <class Storage>
 class block_adder {
  public:
-  block_adder(type of, bool absolute) : range_{range_of<Storage>(of)}, absolute_{absolute} {
-    if (is_fixed_point(of)) high_limit_ = format_of(of).limit()[sizeof(Storage) / 16] - 1;
+  block_adder(valid_range<int128> const& range, bool absolute)
+      : range_{static_cast<unsigned_t<Storage>>(range.bias),
+               static_cast<unsigned_t<Storage>>(range.span)},
+        absolute_{absolute} {
+    // The bias is the limit of a fixed-point type, and zero for an integer.
+    if (range.bias != 0)
+      high_limit_ = static_cast<uint64_t>(range.bias >> sizeof(Storage) / 16 * 64) - 1;
   }
 
   void add(void const* data, std::size_t rows) {
@@ -123,7 +130,7 @@ class block_adder {
 template <binary_float Float>
 class block_adder<Float> {
  public:
-  block_adder(type, bool absolute) : absolute_{absolute} {}
+  block_adder(valid_range<int128> const&, bool absolute) : absolute_{absolute} {}
 
   void add(void const* data, std::size_t rows) {
     float_block const block =
@@ -167,10 +174,11 @@ class block_adder<Float> {
   bool absolute_;
 };
 
+}  // namespace
+
 template <class Storage>
-sum_state<Storage> sum_range(column_view const& values, bool absolute, row_range range) {
-  input_ref const input{values};
-  block_adder<Storage> adder{values.type(), absolute};
+sum_state<Storage> sum_range(input_ref const& input, bool absolute, row_range range) {
+  block_adder<Storage> adder{input.range, absolute};
   uint64_t present = 0;
   for (std::size_t first = range.first; first < range.last; first += block_rows) {
     std::size_t rows = std::min(block_rows, range.last - first);
@@ -193,12 +201,16 @@ sum_state<Storage> sum_range(column_view const& values, bool absolute, row_range
   return state;
 }
 
-}  // namespace
+template sum_state<std::int32_t> sum_range<std::int32_t>(input_ref const&, bool, row_range);
+template sum_state<std::int64_t> sum_range<std::int64_t>(input_ref const&, bool, row_range);
+template sum_state<int128> sum_range<int128>(input_ref const&, bool, row_range);
+template sum_state<float> sum_range<float>(input_ref const&, bool, row_range);
+template sum_state<double> sum_range<double>(input_ref const&, bool, row_range);
 
 void cpu_backend::sum(column_view const& values, bool absolute, void* state) {
   with_storage(values.type(), [&]<class Storage>(Storage) {
     auto const sums = map_parts({0, values.size()}, 16 * block_rows, [&](row_range range) {
-      return sum_range<Storage>(values, absolute, range);
+      return sum_range<Storage>(input_ref{values}, absolute, range);
     });
     for (auto const& sum : sums) static_cast<sum_state<Storage>*>(state)->merge(sum);
   });

@@ -186,6 +186,63 @@ TEST_P(Scan, EachWindowWidthAndALateOutlier) {
   }
 }
 
+TEST_P(Scan, FloatTotalsThatJustFit128BitsAndThoseThatDoNot) {
+  for (int gap = 56; gap <= 76; ++gap) {
+    for (double const sign : {1.0, -1.0}) {
+      double const full = sign * std::nextafter(2.0, 0.0);
+      std::vector<double> values(5000, std::ldexp(full, gap)), totals(values.size());
+      values[0] = values[3000] = full;
+      for (std::size_t row = 3001; row < values.size(); ++row) values[row] *= -2;
+      inclusive_scan(plain(), values, totals);
+      exact sum;
+      for (std::size_t row = 0; row < values.size(); ++row) {
+        sum += exact{subnormal_units(values[row])};
+        ASSERT_EQ(scalar{totals[row]}, expected(sum, type::float64())) << gap << ' ' << row;
+      }
+    }
+  }
+}
+
+TEST_P(Scan, TotalsThatLeave128BitsAndReturn) {
+  constexpr std::size_t rows = 8000;
+  big const most = power(10, 38) - 1;
+  for (big const& step : {big{power(2, 116)}, big{-power(2, 116)}, most, big{-most}}) {
+    std::vector<int128> values(rows), totals(2 * rows);
+    auto const value_at = [&](std::size_t row) { return row % 5000 < 2500 ? step : big{-step}; };
+    for (std::size_t row = 0; row < rows; ++row) to_bytes(value_at(row), &values[row], 16);
+    inclusive_scan(plain(), {values.data(), rows, type::decimal128(0)},
+                   {totals.data(), rows, type::decimal256(0)});
+    big sum = 0;
+    for (std::size_t row = 0; row < rows; ++row) {
+      sum += value_at(row);
+      ASSERT_EQ(from_bytes(&totals[2 * row], 32), sum) << row;
+    }
+  }
+}
+
+/// Only a GPU scans through the tree, but it can be checked with none.
+TEST(ScanInChunks, GivesEveryPrefixThroughEachDepthOfTree) {
+  constexpr std::size_t rows = 20'000;
+  std::vector<std::int64_t> values(rows);
+  std::iota(values.begin(), values.end(), 1);
+  for (std::size_t const chunks : {1, 7, 40, 1000}) {
+    std::vector<std::int64_t> totals(rows);
+    detail::sum_state<int128> state;
+    std::uint64_t failure = 0;
+    detail::scan_pass const pass{detail::input_ref{values},
+                                 rows,
+                                 {type::int64(), totals.data()},
+                                 false,
+                                 nullptr,
+                                 &state,
+                                 &failure,
+                                 0,
+                                 nullptr};
+    detail::scan_in_chunks(*detail::backend_of(cpu{}), pass, chunks, nullptr);
+    for (std::size_t k = 1; k <= rows; ++k) ASSERT_EQ(big{totals[k - 1]}, big{k} * (k + 1) / 2);
+  }
+}
+
 TEST_P(Scan, GetsWhatFloatScansGetWrong) {
   std::vector<float> tenths(1'000'000, 0.1F), counting(131'072), narrow(counting.size());
   std::vector<double> wide(counting.size()), huge{1.7e308, 1.7e308, -1.7e308};
