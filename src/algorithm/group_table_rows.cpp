@@ -81,7 +81,11 @@ void group_table::add_sums(id_ref const& ids, std::size_t rows,
                       {},
                       {}});
   }
-  std::size_t const samples = backend_->tuned.samples != 0 ? backend_->tuned.samples : 8192;
+  // A host thread takes as long to probe a row as to add it.
+  std::size_t const usual_samples =
+      backend_->is_host() ? std::min<std::size_t>(rows / 32 + 1, 8192) : 8192;
+  std::size_t const samples =
+      backend_->tuned.samples != 0 ? backend_->tuned.samples : usual_samples;
   fit_to_terms(passes, tables, rows, rows / samples | 1);
   pass_report const report = backend_->add_to_groups({ids, rows, groups_, passes});
   if ((report & met_bad_id) != 0) {

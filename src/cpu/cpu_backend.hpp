@@ -76,4 +76,10 @@ class cpu_backend final : public backend {
   int threads_;
 };
 
+/// The most parts that `on` splits rows into, or 0 for a GPU.
+[[nodiscard]] inline int host_threads(executor const& on) noexcept {
+  auto const* const host = dynamic_cast<cpu_backend const*>(backend_of(on).get());
+  return host != nullptr ? host->parts_for(SIZE_MAX, 1) : 0;
+}
+
 }  // namespace crossfoot::detail

@@ -1,6 +1,7 @@
 // Grouped sums on host threads. No two threads add to the same word: either each has a table of
 // its own, or each reads all the ids and takes one range of groups.
 #include "cpu/cpu_backend.hpp"
+#include "cpu/memory_hints.hpp"
 
 #include <utility>
 #include <vector>
@@ -61,6 +62,20 @@ pass_report select(id_ref const ids, row_range rows, row_range groups, selection
   }
   chosen.size = size;
   return bad ? met_bad_id : 0;
+}
+
+/// Asks for the words that the rows are about to reach, if the table is too large to stay near.
+[[gnu::always_inline]] inline void prefetch_words(measure_pass const& measure,
+                                                  selection const& chosen) {
+  constexpr std::size_t near_groups = std::size_t{1} << 16;
+  digit_table const& table = measure.table;
+  if (table.stride <= near_groups) return;
+  int const words = measure.floating() ? std::min(table.window.count - 1, 3) : 1;
+  for (int word = 0; word < words; ++word) {
+    for (std::size_t i = 0; i < chosen.size; ++i) {
+      prefetch_far(table.words + word * table.stride + chosen.groups[i]);
+    }
+  }
 }
 
 void count_selected(measure_pass const& measure, selection const& chosen) {
@@ -141,6 +156,7 @@ pass_report add_rows(id_ref const& ids, std::span<measure_pass const> measures, 
     report |=
         select(ids, {first, std::min(first + selection::capacity, rows.last)}, groups, chosen);
     for (measure_pass const& measure : measures) {
+      prefetch_words(measure, chosen);
       if (measure.kind == measure_kind::count) {
         count_selected(measure, chosen);
       } else {

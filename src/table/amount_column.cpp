@@ -1,6 +1,7 @@
 #include "table/amount_column.hpp"
 
 #include "algorithm/types.hpp"
+#include "cpu/cpu_backend.hpp"
 #include "table/cell_readers.hpp"
 
 namespace crossfoot::detail {
@@ -20,22 +21,28 @@ type common_type(ArrowSchema const& field) {
   return stored.size == 4 ? type::float32() : type::float64();
 }
 
+/// Finds the largest magnitude of 128-bit values if all fit 64 bits, which compare in vector lanes.
+CROSSFOOT_SIMD_CLONES
+bool largest_in_64_bits(char const* values, std::size_t rows, std::uint64_t& largest) noexcept {
+  std::uint64_t most = 0;
+  std::uint64_t beyond = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    auto const low = unaligned<std::uint64_t>(values, 2 * row);
+    std::uint64_t const sign = 0 - (low >> 63);
+    beyond |= unaligned<std::uint64_t>(values, 2 * row + 1) ^ sign;
+    most = greater(most, (low ^ sign) - sign);
+  }
+  largest = most;
+  return beyond == 0;
+}
+
 template <class Stored>
 uint128 largest_magnitude(arrow_column const& column) noexcept {
   char const* const values = column.buffer(1) + column.offset * sizeof(Stored);
   bitmap const validity = column.validity();
   if constexpr (sizeof(Stored) == 16) {
-    // Comparing 128 bits takes three times as long.
-    std::int64_t least = 0;
-    std::int64_t most = 0;
-    std::int64_t beyond = 0;
-    for (std::size_t row = 0; !validity.has_nulls() && row < column.rows; ++row) {
-      auto const value = unaligned<std::int64_t>(values, 2 * row);
-      beyond |= unaligned<std::int64_t>(values, 2 * row + 1) ^ value >> 63;
-      least = lesser(least, value);
-      most = greater(most, value);
-    }
-    if (beyond == 0 && !validity.has_nulls()) return greater<int128>(-int128{least}, most);
+    std::uint64_t largest = 0;
+    if (!validity.has_nulls() && largest_in_64_bits(values, column.rows, largest)) return largest;
   }
   Stored low = 0;
   Stored high = 0;

@@ -81,16 +81,39 @@ void key_column::take_type(key_column const& other) {
   type_ = other.type_;
 }
 
+template <class Stored, class Valid, class KeyAt>
+void key_column::codes_of(std::size_t rows, Valid const valid, KeyAt const key_at,
+                          key_code* codes) {
+  std::size_t done = 0;
+  if constexpr (sizeof(Stored) <= 8) {
+    done = integers_.codes_of<Stored>(keys_, rows, valid, key_at, codes);
+  }
+  keys_.codes_of(
+      rows - done, [=](std::size_t row) { return valid(done + row); },
+      [=](std::size_t row) { return key_at(done + row); }, codes + done);
+}
+
 void key_column::encode(arrow_column const& column, key_code* codes) {
   if (arrow_type::of(values_of(*column.field)).kind == arrow_kind::null) {
     if (column.rows != 0) std::fill_n(codes, column.rows, keys_.code_of_null());
     return;
   }
   if (column.field->dictionary != nullptr) return encode_indices(column, codes);
-  with_bytes_reader(column, [&](auto const key_at) {
-    keys_.codes_of(
-        column.rows, [validity = column.validity()](std::size_t row) { return validity[row]; },
-        [key_at, first = column.offset](std::size_t row) { return key_at(first + row); }, codes);
+  auto const valid = [validity = column.validity()](std::size_t row) { return validity[row]; };
+  if (column.type.is_text()) {
+    return with_text_reader(column, [&](auto const text_at) {
+      keys_.codes_of(
+          column.rows, valid,
+          [text_at, first = column.offset](std::size_t row) { return text_at(first + row); },
+          codes);
+    });
+  }
+  with_integer(column.type, [&]<class Stored>(Stored) {
+    char const* const values = column.buffer(1) + column.offset * sizeof(Stored);
+    auto const key_at = [values](std::size_t row) {
+      return std::string_view{values + row * sizeof(Stored), sizeof(Stored)};
+    };
+    codes_of<Stored>(column.rows, valid, key_at, codes);
   });
 }
 
@@ -151,11 +174,16 @@ std::vector<key_code> key_column::merge(key_column const& other) {
                                           type_name(other.format_) +
                                           " in the other; cast them to one type");
   }
-  std::vector<key_code> codes;
-  codes.reserve(other.size());
-  for (key_code code = 0; code < static_cast<key_code>(other.size()); ++code) {
-    bool const null = other.keys_.is_null(code);
-    codes.push_back(null ? keys_.code_of_null() : keys_.code_of(other.keys_[code]));
+  std::vector<key_code> codes(other.size());
+  key_dictionary const& theirs = other.keys_;
+  auto const valid = [&](std::size_t code) { return !theirs.is_null(static_cast<key_code>(code)); };
+  auto const key_at = [&](std::size_t code) { return theirs[static_cast<key_code>(code)]; };
+  if (type_.is_text()) {
+    keys_.codes_of(codes.size(), valid, key_at, codes.data());
+  } else {
+    with_integer(type_, [&]<class Stored>(Stored) {
+      codes_of<Stored>(codes.size(), valid, key_at, codes.data());
+    });
   }
   return codes;
 }
@@ -170,8 +198,13 @@ export_column key_column::decode(std::span<key_code const> codes) const {
   if (format_ == untyped) return {name_, format_, {}, {}};
   auto const made = std::make_shared<key_buffers>();
   made->validity.resize(codes.size() / 8 + 1);
-  made->bytes.reserve(1);  // Some consumers refuse a null pointer, even to no bytes.
+  made->bytes.reserve(1);            // Some consumers refuse a null pointer, even to no bytes.
+  constexpr std::size_t ahead = 16;  // Sorted codes lie all over the dictionary.
   for (std::size_t row = 0; row < codes.size(); ++row) {
+    if (row + 2 * ahead < codes.size()) {
+      keys_.prefetch_place(codes[row + 2 * ahead]);
+      prefetch_far(keys_[codes[row + ahead]].data());
+    }
     std::string_view const key = keys_[codes[row]];
     made->bytes.insert(made->bytes.end(), key.begin(), key.end());
     if (!keys_.is_null(codes[row])) made->validity[row / 8] |= 1U << row % 8;

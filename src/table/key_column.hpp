@@ -2,7 +2,7 @@
 #pragma once
 
 #include "table/arrow_export.hpp"
-#include "table/key_dictionary.hpp"
+#include "table/integer_index.hpp"
 
 #include <span>
 
@@ -36,6 +36,10 @@ class key_column {
   [[nodiscard]] std::string describe(key_code code) const;
 
  private:
+  /// As `key_dictionary::codes_of`, for keys that are the bytes of a `Stored`.
+  template <class Stored, class Valid, class KeyAt>
+  void codes_of(std::size_t rows, Valid valid, KeyAt key_at, key_code* codes);
+
   void take_type(key_column const& other);
   void take_dictionary(arrow_column const& entries);
   key_code encode_entry(arrow_column const& entries, std::size_t index);
@@ -45,6 +49,7 @@ class key_column {
   std::string format_;
   arrow_type type_;
   key_dictionary keys_;  ///< Text, or the bytes of a value.
+  integer_index integers_;
 
   // Of the last Arrow dictionary.
   std::vector<key_code> entry_codes_;  ///< For the entries that a row has used.

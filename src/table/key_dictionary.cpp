@@ -23,11 +23,10 @@ void key_dictionary::place(slot const& added) noexcept {
   slots_[at] = added;
 }
 
-key_code key_dictionary::insert(slot added, std::string_view key) {
-  added.code = append(key);
+void key_dictionary::make_room() {
   // While the table is in cache, a second probe costs a mispredicted branch and room costs little.
   constexpr std::size_t cached_slots = std::size_t{1} << 16;
-  if (size() * (slots_.size() < cached_slots ? 8 : 2) > slots_.size()) {
+  while (size() * (slots_.size() < cached_slots ? 8 : 2) > slots_.size()) {
     std::vector<slot> const old = std::exchange(slots_, std::vector<slot>(2 * slots_.size()));
     mask_ = slots_.size() - 1;
     --shift_;
@@ -35,8 +34,25 @@ key_code key_dictionary::insert(slot added, std::string_view key) {
       if (kept.code != no_code) place(kept);
     }
   }
+}
+
+key_code key_dictionary::insert(slot added, std::string_view key) {
+  added.code = append(key);
+  make_room();
   place(added);
+  placed_ = size();
   return added.code;
+}
+
+void key_dictionary::place_appended() {
+  make_room();
+  for (; placed_ < size(); ++placed_) {
+    auto const code = static_cast<key_code>(placed_);
+    if (is_null(code)) continue;
+    slot added = summarize((*this)[code]);
+    added.code = code;
+    place(added);
+  }
 }
 
 }  // namespace crossfoot::detail

@@ -1,6 +1,7 @@
 // Numbers byte strings from 0, in the order in which they first appear.
 #pragma once
 
+#include "cpu/memory_hints.hpp"
 #include "table/arrow_import.hpp"
 
 #include <vector>
@@ -19,6 +20,7 @@ class key_dictionary {
 
   /// Adds the key if it is new. Throws past the limit on groups.
   key_code code_of(std::string_view key) {
+    if (placed_ != size()) place_appended();
     slot const wanted = summarize(key);
     return find(wanted, hash(wanted), key);
   }
@@ -27,6 +29,7 @@ class key_dictionary {
   /// slots of many rows are fetched at once, since a lookup mostly waits for its slot.
   template <class Valid, class KeyAt>
   void codes_of(std::size_t rows, Valid const valid, KeyAt const key_at, key_code* codes) {
+    if (rows != 0) place_appended();
     constexpr std::size_t step = 64;
     slot wanted[step];
     std::uint64_t hashes[step] = {};
@@ -47,6 +50,9 @@ class key_dictionary {
     }
   }
 
+  /// Adds a key that the caller knows to be new. It is hashed only if a lookup follows.
+  key_code append(std::string_view key);
+
   /// The code of the null key, which differs from every string.
   key_code code_of_null() { return null_ != no_code ? null_ : null_ = append({}); }
 
@@ -56,6 +62,11 @@ class key_dictionary {
   [[nodiscard]] std::string_view operator[](key_code code) const noexcept {
     auto const index = static_cast<std::size_t>(code);
     return {bytes_.data() + offsets_[index], offsets_[index + 1] - offsets_[index]};
+  }
+
+  /// Fetches what `operator[]` reads to find a key's bytes.
+  [[gnu::always_inline]] void prefetch_place(key_code code) const noexcept {
+    prefetch_far(offsets_.data() + code);
   }
 
  private:
@@ -114,12 +125,14 @@ class key_dictionary {
   }
 
   key_code insert(slot added, std::string_view key);
-  key_code append(std::string_view key);
+  void place_appended();
+  void make_room();
   void place(slot const& added) noexcept;
 
   std::vector<slot> slots_ = std::vector<slot>(std::size_t{1} << first_bits);
   std::size_t mask_ = slots_.size() - 1;
   int shift_ = 64 - first_bits;
+  std::size_t placed_ = 0;  ///< The keys with a code below this have a slot, except for null.
   std::string bytes_;
   std::vector<std::size_t> offsets_{0};
   key_code null_ = no_code;

@@ -1,4 +1,5 @@
 #include "algorithm/types.hpp"
+#include "cpu/cpu_backend.hpp"
 #include "table/arrow_stream.hpp"
 #include "table/totals_state.hpp"
 
@@ -15,7 +16,10 @@ using detail::measure_table;
 using detail::table_operation;
 
 /// Bounds the memory for ids and converted amounts, however long a batch is.
-constexpr std::size_t slice_rows = std::size_t{1} << 18;
+constexpr std::size_t long_slice_rows = std::size_t{1} << 18;
+
+/// Stays in a core's own cache from one pass over it to the next.
+constexpr std::size_t short_slice_rows = std::size_t{1} << 13;
 
 /// Whether states of the two can merge.
 bool same_state(query const& a, query const& b) {
@@ -53,12 +57,25 @@ void totals::state::add(ArrowSchema const& schema, ArrowArray const& rows, std::
   add_range(columns, {0, columns.front().rows}, first_row);
 }
 
+// Short slices lose where each has a cost of its own: waking threads or a GPU, comparing a
+// dictionary, or visiting every group for an extreme.
+std::size_t totals::state::slice_rows(std::span<arrow_column const> columns) const {
+  auto const is_encoded = [](arrow_column const& column) {
+    return column.field->dictionary != nullptr;
+  };
+  auto const is_extreme = [](measure_table const& measure) { return measure.what().is_extreme(); };
+  if (detail::host_threads(on_) != 1 || std::ranges::any_of(columns, is_encoded))
+    return long_slice_rows;
+  if (std::ranges::none_of(table_.measures(), is_extreme)) return short_slice_rows;
+  return std::clamp(16 * keys_.size(), short_slice_rows, long_slice_rows);
+}
+
 void totals::state::add_range(std::vector<arrow_column> const& columns, detail::row_range range,
                               std::size_t first_row) {
   // An empty batch still has its types checked, and still raises the scale.
   std::size_t first = range.first;
   do {
-    std::size_t const count = std::min(slice_rows, range.last - first);
+    std::size_t const count = std::min(slice_rows(columns), range.last - first);
     std::vector<arrow_column> slices = columns;
     for (arrow_column& column : slices) column = column.slice(first, count);
     add_slice(slices, first_row + first, count);

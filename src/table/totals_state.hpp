@@ -71,6 +71,9 @@ class totals::state {
   [[nodiscard]] std::vector<detail::arrow_column> columns_in(ArrowSchema const& schema,
                                                              ArrowArray const& rows) const;
 
+  /// How many rows of these columns to convert and add at a time.
+  [[nodiscard]] std::size_t slice_rows(std::span<detail::arrow_column const> columns) const;
+
   /// Errors call row 0 of the columns `first_row`.
   void add_range(std::vector<detail::arrow_column> const& columns, detail::row_range range,
                  std::size_t first_row);

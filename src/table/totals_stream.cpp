@@ -101,20 +101,20 @@ class totals::state::team {
 };
 
 void totals::state::add(ArrowSchema const& schema, ArrowArrayStream& stream) {
-  auto const* const threads = dynamic_cast<cpu_backend const*>(detail::backend_of(on_).get());
-  std::size_t const thread_count = threads != nullptr ? threads->parts_for(SIZE_MAX, 1) : 1;
+  std::size_t const thread_count = detail::host_threads(on_);
   row_range round{0, 0};
-  if (threads == nullptr || thread_count == 1) {
+  if (thread_count <= 1) {
     return detail::read_batches(stream, [&](ArrowArray const& rows) {
       add(schema, rows, round.last);
       round.last += static_cast<std::size_t>(rows.length);
     });
   }
 
-  std::size_t const tuned_rows = threads->tuned.batch_rows;
+  auto const& threads = dynamic_cast<cpu_backend const&>(*detail::backend_of(on_));
+  std::size_t const tuned_rows = threads.tuned.batch_rows;
   std::size_t const round_rows =
       tuned_rows != 0 ? tuned_rows : thread_count * round_rows_for_a_thread;
-  team states{*this, *threads, schema};
+  team states{*this, threads, schema};
   std::vector<owned<ArrowArray>> batches;
   for (bool ended = false; !ended;) {
     owned<ArrowArray> rows;

@@ -164,11 +164,48 @@ TEST_P(TableTotals, LongBatchWithManyGroups) {
     amounts.cells.emplace_back(big{row});
     sums[row * 31 % groups] += row;
   }
-  auto const rows = read_rows(totals_of(plain(), sum_by({"key"}), {keys, amounts}).result());
-  ASSERT_EQ(rows.size(), sums.size());
-  for (int key = 0; key < groups; ++key) {
-    ASSERT_TRUE((rows[key] == arrow_row{big{key}, big{sums[key]}})) << key;
+  for (executor const& on : {plain(), executor{cpu{1}}}) {
+    auto const rows = read_rows(totals_of(on, sum_by({"key"}), {keys, amounts}).result());
+    ASSERT_EQ(rows.size(), sums.size());
+    for (int key = 0; key < groups; ++key) {
+      ASSERT_TRUE((rows[key] == arrow_row{big{key}, big{sums[key]}})) << key;
+    }
   }
+}
+
+TEST(Table, IntegerKeysMayBeCloseOrScatteredFromBatchToBatch) {
+  property([] {
+    random_values random;
+    auto const [format, bits] = any_of<std::pair<std::string, int>>(
+        {{"c", 8}, {"S", 16}, {"i", 32}, {"I", 32}, {"l", 64}, {"L", 64}});
+    big const size = power(2, bits), lowest = format[0] >= 'a' ? big{-size / 2} : big{0};
+    big const centre = size * any_between(0, 2) / 2;  // The ends of the type, or its middle.
+    table::query const asked{{"0"},
+                             {{"count", "amount", stat::count},
+                              {"sum", "amount", stat::sum},
+                              {"abs_sum", "amount", stat::abs_sum}}};
+    oracle wanted;
+    std::vector<table::totals> states;
+    for (auto batches = any_between(1, 8); batches > 0; --batches) {
+      std::vector<arrow_field> fields{{"0", format, {}, 3, any_of<std::string>({"", "", "", "i"})},
+                                      {"amount", "i", {}}};
+      std::int64_t const reach = any_of({1, 20, 300, 5000}), drift = any_of({0, 0, 1, -2});
+      for (int row = any_of({1, 30, 300}); row > 0; --row) {
+        big key = centre + drift * row + random.between(-reach, reach);
+        if (random.one_in(400)) key += size / 4;
+        fields[0].cells.emplace_back(big{lowest + (key % size + size) % size});
+        if (random.one_in(50)) fields[0].cells.back().reset();
+        fields[1].cells.emplace_back(big{random.between(-999, 999)});
+      }
+      arrow_batch const rows{fields};
+      if (states.empty() || random.one_in(4)) states.emplace_back(cpu{1}, asked, rows.schema());
+      states[random.below(states.size())].add(rows.schema(), rows.array());
+      wanted.add(fields, 0, 0);
+    }
+    for (table::totals const& other : std::span{states}.subspan(1)) states.front().merge(other);
+    bool const equal = read_rows(states.front().result()) == wanted.rows(false);
+    RC_ASSERT(equal);
+  });
 }
 
 TEST_P(TableTotals, MergeLeavesTheOtherStateAtItsScale) {
