@@ -86,14 +86,17 @@ void count_selected(measure_pass const& measure, selection const& chosen) {
 }
 
 /// Adds the rows whose value and whose group's lowest word stay within 64 bits, as nearly all do.
-/// Leaves the others in `rest`.
+/// Leaves the others in `rest`. Memory would idle meanwhile, so it fetches the values to come.
 template <class Storage, bool Nulls>
 void add_narrow(measure_pass const& measure, selection const& chosen, selection& rest) {
   input_ref const values = measure.values;
   std::uint64_t* const words = measure.table.words;
   std::size_t left = 0;
-  for (std::size_t i = 0, size = chosen.size; i < size; ++i) {
+  std::size_t const size = chosen.size;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < size; ++i) {
     std::uint32_t const row = chosen.rows[i];
+    prefetch_far(values.data, (row + cached_rows) * sizeof(Storage));
     std::uint32_t const group = chosen.groups[i];
     auto value = load_row<Storage>(values.data, row);
     if (Nulls) value &= -Storage{values.validity[row]};

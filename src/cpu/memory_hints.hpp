@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include <bit>
+#include <cstdint>
 #include <memory>
 
 namespace crossfoot::detail {
@@ -19,9 +21,15 @@ inline void ask_for_huge_pages([[maybe_unused]] void* memory,
 #endif
 }
 
-/// Starts a line on its way to L2, which can await several times as many lines as L1.
-[[gnu::always_inline]] inline void prefetch_far(void const* memory) noexcept {
-  __builtin_prefetch(memory, 0, 2);
+/// So many rows stay in a core's own cache from one pass over them to the next.
+inline constexpr std::size_t cached_rows = std::size_t{1} << 13;
+
+/// Starts a line on its way to L2, which can await several times as many lines as L1. The offset
+/// may lead past the end of the memory.
+[[gnu::always_inline]] inline void prefetch_far(void const* memory,
+                                                std::size_t offset = 0) noexcept {
+  __builtin_prefetch(std::bit_cast<void const*>(std::bit_cast<std::uintptr_t>(memory) + offset), 0,
+                     2);
 }
 
 }  // namespace crossfoot::detail

@@ -54,19 +54,27 @@ class integer_index {
     for (auto code = static_cast<key_code>(indexed_); code < std::ssize(keys); ++code) {
       if (!keys.is_null(code) && place_of(keys[code]) < size) table[place_of(keys[code])] = code;
     }
-    for (; row < rows; ++row) {
-      if (size > near_size && row + ahead < rows && valid(row + ahead)) {
-        prefetch_far(table + lesser<std::uint64_t>(place_of(key_at(row + ahead)), size));
+    while (row < rows) {
+      // Most rows are of known keys, and a loop that calls nothing keeps its state in registers.
+#pragma GCC unroll 4
+      for (; row < rows; ++row) {
+        if (size > near_size && row + ahead < rows && valid(row + ahead)) {
+          prefetch_far(table + lesser<std::uint64_t>(place_of(key_at(row + ahead)), size));
+        }
+        if (!valid(row)) break;
+        std::uint64_t const place = place_of(key_at(row));
+        if (place >= size || table[place] == no_code) break;
+        codes[row] = table[place];
       }
-      if (!valid(row)) {
+      if (row == rows) break;
+      if (valid(row)) {
+        std::uint64_t const place = place_of(key_at(row));
+        if (place >= size) break;
+        codes[row] = table[place] = keys.append(key_at(row));
+      } else {
         codes[row] = keys.code_of_null();
-        continue;
       }
-      std::uint64_t const place = place_of(key_at(row));
-      if (place >= size) break;
-      if (table[place] == no_code) [[unlikely]]
-        table[place] = keys.append(key_at(row));
-      codes[row] = table[place];
+      ++row;
     }
     indexed_ = keys.size();
     return row;

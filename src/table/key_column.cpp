@@ -49,6 +49,26 @@ std::vector<key_code> sort_codes(key_dictionary const& keys, SortKey sort_key) {
   return codes;
 }
 
+/// The same by value and with no comparisons, if the values lie close together. Else nothing.
+std::vector<key_code> place_codes(key_dictionary const& keys, arrow_type const& type) {
+  if (type.size > 8) return {};  // So no difference overflows.
+  int128 lowest = int128{1} << 64;
+  int128 highest = -lowest;
+  for (key_code code = 0; code < std::ssize(keys); ++code) {
+    if (keys.is_null(code)) continue;
+    lowest = lesser(lowest, value_of(type, keys[code]));
+    highest = greater(highest, value_of(type, keys[code]));
+  }
+  if (highest < lowest || highest - lowest > 8 * int128{keys.size()}) return {};
+  std::vector<key_code> codes(static_cast<std::size_t>(highest - lowest) + 2, no_code);
+  for (key_code code = 0; code < std::ssize(keys); ++code) {
+    int128 const value = keys.is_null(code) ? highest + 1 : value_of(type, keys[code]);
+    codes[static_cast<std::size_t>(value - lowest)] = code;
+  }
+  std::erase(codes, no_code);
+  return codes;
+}
+
 struct key_buffers {
   std::vector<std::uint8_t> validity;
   std::vector<char> bytes;
@@ -113,7 +133,9 @@ void key_column::encode(arrow_column const& column, key_code* codes) {
     auto const key_at = [values](std::size_t row) {
       return std::string_view{values + row * sizeof(Stored), sizeof(Stored)};
     };
-    codes_of<Stored>(column.rows, valid, key_at, codes);
+    if (column.validity().has_nulls()) return codes_of<Stored>(column.rows, valid, key_at, codes);
+    codes_of<Stored>(
+        column.rows, [](std::size_t) { return true; }, key_at, codes);
   });
 }
 
@@ -191,6 +213,7 @@ std::vector<key_code> key_column::merge(key_column const& other) {
 std::vector<key_code> key_column::sorted() const {
   // A string_view compares its bytes as unsigned.
   if (type_.is_text()) return sort_codes(keys_, [](std::string_view key) { return key; });
+  if (std::vector<key_code> placed = place_codes(keys_, type_); !placed.empty()) return placed;
   return sort_codes(keys_, [&](std::string_view key) { return value_of(type_, key); });
 }
 

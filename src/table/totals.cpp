@@ -1,5 +1,6 @@
 #include "algorithm/types.hpp"
 #include "cpu/cpu_backend.hpp"
+#include "cpu/memory_hints.hpp"
 #include "table/arrow_stream.hpp"
 #include "table/totals_state.hpp"
 
@@ -17,9 +18,6 @@ using detail::table_operation;
 
 /// Bounds the memory for ids and converted amounts, however long a batch is.
 constexpr std::size_t long_slice_rows = std::size_t{1} << 18;
-
-/// Stays in a core's own cache from one pass over it to the next.
-constexpr std::size_t short_slice_rows = std::size_t{1} << 13;
 
 /// Whether states of the two can merge.
 bool same_state(query const& a, query const& b) {
@@ -66,8 +64,8 @@ std::size_t totals::state::slice_rows(std::span<arrow_column const> columns) con
   auto const is_extreme = [](measure_table const& measure) { return measure.what().is_extreme(); };
   if (detail::host_threads(on_) != 1 || std::ranges::any_of(columns, is_encoded))
     return long_slice_rows;
-  if (std::ranges::none_of(table_.measures(), is_extreme)) return short_slice_rows;
-  return std::clamp(16 * keys_.size(), short_slice_rows, long_slice_rows);
+  if (std::ranges::none_of(table_.measures(), is_extreme)) return detail::cached_rows;
+  return std::clamp(16 * keys_.size(), detail::cached_rows, long_slice_rows);
 }
 
 void totals::state::add_range(std::vector<arrow_column> const& columns, detail::row_range range,
