@@ -25,9 +25,11 @@ void key_dictionary::place(slot const& added) noexcept {
 
 void key_dictionary::make_room() {
   // While the table is in cache, a second probe costs a mispredicted branch and room costs little.
-  constexpr std::size_t cached_slots = std::size_t{1} << 16;
   while (size() * (slots_.size() < cached_slots ? 8 : 2) > slots_.size()) {
-    std::vector<slot> const old = std::exchange(slots_, std::vector<slot>(2 * slots_.size()));
+    std::vector<slot> const old = std::exchange(slots_, {});
+    slots_.reserve(2 * old.size());
+    ask_for_huge_pages(slots_.data(), 2 * old.size() * sizeof(slot));
+    slots_.resize(2 * old.size());
     mask_ = slots_.size() - 1;
     --shift_;
     for (slot const& kept : old) {

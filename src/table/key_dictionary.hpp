@@ -40,8 +40,14 @@ class key_dictionary {
         wanted[i] = summarize(key_at(first + i));
         hashes[i] = hash(wanted[i]);
         slot const* const home = &slots_[hashes[i] >> shift_];
-        __builtin_prefetch(home);
-        __builtin_prefetch(home + 1);  // A slot may straddle two lines.
+        // A slot may straddle two lines.
+        if (slots_.size() > cached_slots) {
+          prefetch_far(home);
+          prefetch_far(home + 1);
+        } else {
+          __builtin_prefetch(home);
+          __builtin_prefetch(home + 1);
+        }
       }
       for (std::size_t i = 0; i < count; ++i) {
         std::size_t const row = first + i;
@@ -72,6 +78,7 @@ class key_dictionary {
  private:
   static constexpr std::size_t inline_bytes = 16;
   static constexpr int first_bits = 6;
+  static constexpr std::size_t cached_slots = std::size_t{1} << 16;
 
   /// For a short key, `head` and `tail` are its two ends, which overlap or meet. For a long one,
   /// `head` is a hash of all but its tail.

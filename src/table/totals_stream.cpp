@@ -16,9 +16,15 @@ namespace {
 using detail::cpu_backend;
 using detail::row_range;
 
-// A round ends at the first batch that reaches either limit, which bounds the memory it holds.
-constexpr std::size_t round_rows_for_a_thread = std::size_t{1} << 18;
+/// A round ends with this many batches, or with the first that reaches `round_rows_for_a_thread`.
 constexpr std::size_t round_batches = 1024;
+
+/// Threads wait for each other after each round, which is dear on a busy machine. But a round holds
+/// every column of its batches in memory.
+std::size_t round_rows_for_a_thread(ArrowSchema const& schema) noexcept {
+  constexpr std::int64_t cells = 1 << 22;
+  return static_cast<std::size_t>(cells / std::clamp<std::int64_t>(schema.n_children, 2, 16));
+}
 
 /// Fewer rows do not pay for another state and its merge.
 constexpr std::size_t least_rows_for_a_thread = std::size_t{1} << 15;
@@ -113,7 +119,7 @@ void totals::state::add(ArrowSchema const& schema, ArrowArrayStream& stream) {
   auto const& threads = dynamic_cast<cpu_backend const&>(*detail::backend_of(on_));
   std::size_t const tuned_rows = threads.tuned.batch_rows;
   std::size_t const round_rows =
-      tuned_rows != 0 ? tuned_rows : thread_count * round_rows_for_a_thread;
+      tuned_rows != 0 ? tuned_rows : thread_count * round_rows_for_a_thread(schema);
   team states{*this, threads, schema};
   std::vector<owned<ArrowArray>> batches;
   for (bool ended = false; !ended;) {

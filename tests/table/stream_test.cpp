@@ -110,7 +110,7 @@ TEST_P(TableStream, TheFirstBadRowIsCountedFromTheStartAndPrecedesAFailedRead) {
 
 TEST(Table, ALongStreamIsHeldInPart) {
   for (auto const& [rows, repeats, most] :
-       {std::array<std::size_t, 3>{0, 3000, 1}, {1, 3000, 1024}, {65536, 40, 8}}) {
+       {std::array<std::size_t, 3>{0, 3000, 1}, {1, 3000, 1024}, {65536, 200, 64}}) {
     listed_stream stream;
     stream.batches.emplace_back(
         std::vector<arrow_field>{{"amount", "i", std::vector<arrow_cell>(rows, big{3})}});
