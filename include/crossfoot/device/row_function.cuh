@@ -34,6 +34,12 @@ struct iterated_rows {
   }
 };
 
+template <class Function>
+inline constexpr bool is_iterated = false;
+
+template <class Iterator, class Function>
+inline constexpr bool is_iterated<iterated_rows<Iterator, Function>> = true;
+
 template <class Iterator>
 std::size_t rows_between(char const* operation, Iterator first, Iterator last) {
   auto const rows = last - first;

@@ -13,17 +13,16 @@ namespace crossfoot {
 namespace detail {
 
 /// A thread's share of a tile, as `reduce_tile` is for a column.
-template <class T>
+template <class T, class Function>
 struct computed_tile {
   using storage = typename element<T>::storage;
-  /// More would hide the latency of loads better, but slow a long function down.
-  static constexpr int items = 4;
+  /// More items hide the latency of loads, but slow a long function down.
+  static constexpr int items = is_iterated<Function> && sizeof(storage) <= 8 ? 8 : 4;
 
   storage values[items] = {};
   unsigned present = 0;
 
   /// Of a whole tile. The function is inlined once for each item, so that its loads overlap.
-  template <class Function>
   __device__ __forceinline__ computed_tile(Function const& value_of, std::size_t tile)
       : present{(1U << items) - 1} {
 #pragma unroll
@@ -31,7 +30,6 @@ struct computed_tile {
   }
 
   /// Of the tile in which the rows end.
-  template <class Function>
   __device__ __forceinline__ computed_tile(Function const& value_of, std::size_t tile,
                                            std::size_t rows) {
 #pragma unroll 1
@@ -49,7 +47,6 @@ struct computed_tile {
            item * warp_lanes;
   }
 
-  template <class Function>
   __device__ __forceinline__ static storage compute(Function const& value_of, std::size_t row) {
     return element<T>::stored(exactly<T>(value_of(row)));
   }
@@ -66,16 +63,16 @@ template <class T, class Function>
 __global__ void __launch_bounds__(transform_threads, 1)
     transform_sum_kernel(Function const value_of, std::size_t rows, std::size_t whole_tiles,
                          accumulator<T>* total) {
-  static_assert(computed_tile<T>::items <= partial_for<T>::items);
+  static_assert(computed_tile<T, Function>::items <= partial_for<T>::items);
   partial_for<T> partial{{&access::state(*total), element<T>::range()}};
   std::size_t tile = blockIdx.x;
   for (; tile < whole_tiles; tile += gridDim.x) {
-    computed_tile<T> computed{value_of, tile};
+    computed_tile<T, Function> computed{value_of, tile};
     partial.add(computed);
   }
   // The rest stays out of the loop, which already strains the instruction cache.
   if (tile == whole_tiles) {
-    computed_tile<T> computed{value_of, tile, rows};
+    computed_tile<T, Function> computed{value_of, tile, rows};
     partial.add(computed);
   }
   partial.finish();
@@ -88,7 +85,7 @@ void launch_transform_sum(launcher const& on, std::size_t rows, Function const& 
   auto* const kernel = transform_sum_kernel<T, Function>;
   constexpr std::size_t shared_per_thread = partial_for<T>::shared_per_thread;
   unsigned const threads = on.threads(transform_threads, shared_per_thread);
-  std::size_t const tile_rows = std::size_t{threads} * computed_tile<T>::items;
+  std::size_t const tile_rows = std::size_t{threads} * computed_tile<T, Function>::items;
   std::size_t const tiles = divide_up(rows, tile_rows);
   on.launch(kernel, on.fill_device(kernel, tiles, threads, threads * shared_per_thread), value_of,
             rows, rows / tile_rows, total);
