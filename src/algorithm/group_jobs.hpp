@@ -138,8 +138,8 @@ struct finish_ratio {
   bool sample;
   bool root;
   int radix;
-  /// For floats, the unit of the sums. Otherwise the power of the radix that brings the ratio,
-  /// before any root, to the scale of the result.
+  /// For a float result, the unit of the sums. Otherwise the power of the radix that brings the
+  /// ratio, before any root, to the scale of the result.
   int exponent;
   rounding mode;
   id_ref order;
@@ -161,18 +161,19 @@ struct finish_ratio {
       sums.read(group, total);
     }
     moment_ratio const ratio{rows, !spread ? 1 : sample ? rows - 1 : rows, root};
-    if constexpr (Term::floating) {
-      int position = 0;
-      truncated<5> const value = ratio.leading(total, spread ? 2 * exponent : exponent, position);
-      out.store_float(row, total.kind, value, position, total.negative);
-      return errc::none;
-    } else {
-      wide<4> size{};
-      errc const failure = round_magnitude(ratio.halves(total, radix, exponent), total.negative,
-                                           mode, out.limit_for(total.negative), size);
-      out.store(row, negate_if(size, total.negative));
-      return failure;
+    if constexpr (!Term::floating) {
+      if (!out.floating) {
+        wide<4> size{};
+        errc const failure = round_magnitude(ratio.halves(total, radix, exponent), total.negative,
+                                             mode, out.limit_for(total.negative), size);
+        out.store(row, negate_if(size, total.negative));
+        return failure;
+      }
     }
+    int position = 0;
+    truncated<5> const value = ratio.leading(total, spread ? 2 * exponent : exponent, position);
+    out.store_float(row, total.kind, value, position, total.negative);
+    return errc::none;
   }
 };
 

@@ -22,6 +22,8 @@ type product_type(std::string_view operation, type a, type b) {
 }
 
 type ratio_type(std::string_view operation, statistic const& what, type input) {
+  bool const whole = !is_float(input) && input.scale() == 0;
+  if (whole && !what.scale && what.result && is_float(*what.result)) return *what.result;
   if (is_float(input) != what.scale.has_value())
     return what.scale ? widened(input, *what.scale) : input;
   std::string const name = name_of(what.id);
@@ -111,6 +113,7 @@ group_job finish_job(request const& asked, type input, type result, request_stat
                               out};
   };
   if (is_float(input)) return job(float_term{}, state.unit);
+  if (is_float(result)) return job(fixed_term{}, 0);
   return job(fixed_term{},
              (root ? 2 : 1) * result.scale() - (is_spread(id) ? 2 : 1) * input.scale());
 }

@@ -3,6 +3,7 @@
 
 #include "algorithm/grouped.hpp"
 #include "algorithm/key_index.hpp"
+#include "algorithm/pieces.hpp"
 #include "algorithm/results.hpp"
 #include "algorithm/runs.hpp"
 
@@ -17,6 +18,10 @@ constexpr std::size_t staged_rows = std::size_t{1} << 24;
 
 std::size_t state_bytes(type of) {
   return with_storage(of, []<class Storage>(Storage) { return sizeof(sum_state<Storage>); });
+}
+
+buffer no_heads(backend& on, std::size_t rows) {
+  return on.allocate_filled(divide_up<std::size_t>(rows, 32) * sizeof(std::uint32_t));
 }
 
 void require_output(char const* operation, column_view const& values, output_view const& out,
@@ -42,6 +47,7 @@ class scanner {
         input_{input},
         out_{out},
         exclusive_{exclusive},
+        staged_{!is_resident(on, out.view())},
         memory_{on.allocate_filled(sizeof(std::uint64_t) + state_bytes(input))} {}
 
   [[nodiscard]] void* state() const noexcept { return failure() + 1; }
@@ -49,28 +55,33 @@ class scanner {
   /// `columns` are the keys, if any, and then the values. `labels` name the rows in an error.
   void run(std::span<column_view const> columns, std::uint32_t const* labels = nullptr) {
     std::size_t const rows = out_.view().size();
-    type const result = out_.view().type();
-    bool const staged = !is_resident(on_, out_.view());
     key_runs runs{on_};
     auto const scan_batch = [&](std::span<column_view const> batch, std::size_t first) {
-      std::size_t const count = batch[0].size();
+      bool const is_last = first + batch[0].size() == rows;
       buffer const heads =
-          batch.size() > 1 ? find_heads(runs, batch.first(batch.size() - 1), first + count == rows)
-                           : nullptr;
-      buffer const copy = on_.allocate(staged ? count * result.size() : 0);
-      void* const destination = static_cast<char*>(out_.data()) + first * result.size();
-      on_.scan({input_ref{batch.back()},
-                count,
-                {result, staged ? copy.get() : destination},
-                exclusive_,
-                static_cast<std::uint32_t const*>(heads.get()),
-                state(),
-                failure(),
-                first,
-                labels != nullptr ? labels + first : nullptr});
-      if (staged) on_.copy_out(destination, copy.get(), count * result.size());
+          batch.size() > 1 ? find_heads(runs, batch.first(batch.size() - 1), is_last) : nullptr;
+      add(batch.back(), first, heads, labels != nullptr ? labels + first : nullptr);
     };
-    for_each_batch(on_, columns, scan_batch, staged ? staged_rows : rows);
+    for_each_batch(on_, columns, scan_batch, staged_ ? staged_rows : rows);
+  }
+
+  /// Writes the totals of resident `values`, of which there is at least one, from row `first` on.
+  void add(column_view const& values, std::size_t first, buffer const& heads = {},
+           std::uint32_t const* labels = nullptr) {
+    type const result = out_.view().type();
+    std::size_t const bytes = values.size() * result.size();
+    buffer const copy = on_.allocate(staged_ ? bytes : 0);
+    void* const destination = static_cast<char*>(out_.data()) + first * result.size();
+    on_.scan({input_ref{values},
+              values.size(),
+              {result, staged_ ? copy.get() : destination},
+              exclusive_,
+              static_cast<std::uint32_t const*>(heads.get()),
+              state(),
+              failure(),
+              first,
+              labels});
+    if (staged_) on_.copy_out(destination, copy.get(), bytes);
   }
 
   /// Waits, and throws for the first row that failed.
@@ -90,8 +101,7 @@ class scanner {
   }
 
   buffer find_heads(key_runs& runs, std::span<column_view const> keys, bool is_last) const {
-    buffer heads =
-        on_.allocate_filled(divide_up<std::size_t>(keys[0].size(), 32) * sizeof(std::uint32_t));
+    buffer heads = no_heads(on_, keys[0].size());
     if (!runs.mark(keys, static_cast<std::uint32_t*>(heads.get()), is_last))
       on_.fill(state(), 0, state_bytes(input_));
     return heads;
@@ -102,6 +112,7 @@ class scanner {
   type input_;
   output_view out_;
   bool exclusive_;
+  bool staged_;
   buffer memory_;  ///< The failure, then the state.
 };
 
@@ -173,6 +184,35 @@ void scan(executor const& on, column_view const& values, output_view const& out,
   scanning.run({&values, 1});
   scanning.check();
   if (total.state != nullptr) worker.copy_out(total.state, scanning.state(), state_bytes(total.of));
+}
+
+void scan_chunks(executor const& on, std::span<column_view const> chunks, output_view const& out) {
+  char const* const operation = "inclusive_scan";
+  total_type(operation, chunks.front().type(), out.view().type());
+  scanner scanning{*backend_of(on), operation, chunks.front().type(), out, false};
+  std::size_t first = 0;
+  for (column_view const& chunk : chunks) {
+    if (chunk.size() != 0) scanning.add(chunk, first);
+    first += chunk.size();
+  }
+  scanning.check();
+}
+
+void scan_rows(executor const& on, column_view const& matrix, std::size_t columns,
+               output_view const& out) {
+  char const* const operation = "inclusive_scan";
+  backend& worker = *backend_of(on);
+  require_output(operation, matrix, out, {});
+  if (matrix.size() == 0) return;
+  std::size_t const rows = matrix.size() / columns;
+  column const offsets = column_access::make(worker, rows + 1, type::int64());
+  worker.run(write_steps{column_access::output(offsets), columns, rows + 1}, rows + 1);
+  buffer const heads = no_heads(worker, matrix.size());
+  run_ref const runs{.heads = static_cast<std::uint32_t*>(heads.get())};
+  worker.run(mark_segments{input_ref{offsets}, 0, matrix.size(), runs, nullptr}, rows);
+  scanner scanning{worker, operation, matrix.type(), out, false};
+  scanning.add(matrix, 0, heads);
+  scanning.check();
 }
 
 void scan_async(gpu const& on, column_view const& values, output_view const& out, bool exclusive,

@@ -1,11 +1,10 @@
 #include <crossfoot/algorithm/summarize.hpp>
 
 #include "algorithm/columns.hpp"
-#include "algorithm/requests.hpp"
+#include "algorithm/pieces.hpp"
 #include "algorithm/results.hpp"
 
 #include <algorithm>
-#include <list>
 #include <utility>
 
 namespace crossfoot {
@@ -14,10 +13,37 @@ namespace {
 
 constexpr char const* operation = "summarize";
 
+enum class walk_kind : std::uint8_t { count, sum, abs_sum, dot, min, max, moments };
+
+walk_kind walk_for(request const& asked, std::vector<request> const& all) {
+  statistic_id const id = asked.what.id;
+  if (is_extreme(id)) return is_maximum(id) ? walk_kind::max : walk_kind::min;
+  if (id == statistic_id::count) return walk_kind::count;
+  if (id == statistic_id::abs_sum) return walk_kind::abs_sum;
+  if (id == statistic_id::dot) return walk_kind::dot;
+  auto const needs_moments = [&](request const& other) {
+    return other.column == asked.column && is_spread(other.what.id);
+  };
+  return std::ranges::any_of(all, needs_moments) ? walk_kind::moments : walk_kind::sum;
+}
+
+scalar finish(request const& asked, std::span<type const> types, request_state const& state) {
+  type const result = result_type(operation, asked, types);
+  alignas(16) wide<4> bits{};
+  std::uint32_t present = 1;
+  errc const failure = run_on_host(
+      finish_job(asked, types[asked.column], result, state, {}, {result, &bits, &present}));
+  if (failure != errc::none)
+    throw_result_error(operation, std::string{"the "} + name_of(asked.what.id), failure, result);
+  return {result, present != 0 ? &bits : nullptr};
+}
+
+}  // namespace
+
 /// One walk over a column, which several requests may share.
-class walk {
+class summary::walk {
  public:
-  enum class kind { count, sum, abs_sum, dot, min, max, moments };
+  using kind = walk_kind;
 
   walk(backend& on, kind what, request const& asked, type input)
       : on_{on}, what_{what}, column_{asked.column}, factor_{asked.factor}, input_{input} {
@@ -99,59 +125,47 @@ class walk {
   bool invalid_ = false;
 };
 
-walk::kind walk_for(request const& asked, std::vector<request> const& all) {
-  statistic_id const id = asked.what.id;
-  if (is_extreme(id)) return is_maximum(id) ? walk::kind::max : walk::kind::min;
-  if (id == statistic_id::count) return walk::kind::count;
-  if (id == statistic_id::abs_sum) return walk::kind::abs_sum;
-  if (id == statistic_id::dot) return walk::kind::dot;
-  auto const needs_moments = [&](request const& other) {
-    return other.column == asked.column && is_spread(other.what.id);
-  };
-  return std::ranges::any_of(all, needs_moments) ? walk::kind::moments : walk::kind::sum;
+summary::summary(executor const& on, std::vector<type> columns, std::vector<request> requests)
+    : on_{*backend_of(on)}, types_{std::move(columns)}, requests_{std::move(requests)} {
+  for (request const& one : requests_) {
+    result_type(operation, one, types_);
+    walk_kind const kind = walk_for(one, requests_);
+    auto const found =
+        std::ranges::find_if(walks_, [&](walk const& known) { return known.serves(kind, one); });
+    sources_.push_back(
+        found != walks_.end() ? &*found : &walks_.emplace_back(on_, kind, one, types_[one.column]));
+  }
 }
 
-scalar finish(request const& asked, std::span<type const> types, request_state const& state) {
-  type const result = result_type(operation, asked, types);
-  alignas(16) wide<4> bits{};
-  std::uint32_t present = 1;
-  errc const failure = run_on_host(
-      finish_job(asked, types[asked.column], result, state, {}, {result, &bits, &present}));
-  if (failure != errc::none)
-    throw_result_error(operation, std::string{"the "} + name_of(asked.what.id), failure, result);
-  return {result, present != 0 ? &bits : nullptr};
+summary::~summary() = default;
+
+void summary::add(std::span<column_view const> columns) {
+  require_rows(operation, columns, columns.front().size());
+  for_each_batch(on_, columns, [&](std::span<column_view const> batch, std::size_t first) {
+    for (walk& one : walks_) one.add(batch, rows_ + first);
+  });
+  for (walk& one : walks_) {
+    if (!one.fetch()) require_valid(on_, operation, columns, rows_);
+  }
+  rows_ += columns.front().size();
 }
 
-}  // namespace
+std::vector<scalar> summary::results() const {
+  std::vector<scalar> results;
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    results.push_back(finish(requests_[i], types_, sources_[i]->state()));
+  }
+  return results;
+}
+
 }  // namespace detail
 
 std::vector<scalar> summarize(executor const& on, std::vector<aggregate> const& aggregates) {
-  using namespace detail;
   if (aggregates.empty()) return {};
-  backend& worker = *backend_of(on);
-  request_list const asked{operation, aggregates};
-  require_rows(operation, asked.columns, asked.columns.front().size());
-  std::list<walk> walks;
-  std::vector<walk*> sources;
-  for (request const& one : asked.requests) {
-    walk::kind const kind = walk_for(one, asked.requests);
-    auto const found =
-        std::ranges::find_if(walks, [&](walk const& known) { return known.serves(kind, one); });
-    sources.push_back(found != walks.end()
-                          ? &*found
-                          : &walks.emplace_back(worker, kind, one, asked.types[one.column]));
-  }
-  for_each_batch(worker, asked.columns, [&](std::span<column_view const> batch, std::size_t first) {
-    for (walk& one : walks) one.add(batch, first);
-  });
-  for (walk& one : walks) {
-    if (!one.fetch()) require_valid(worker, operation, asked.columns);
-  }
-  std::vector<scalar> results;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    results.push_back(finish(asked.requests[i], asked.types, sources[i]->state()));
-  }
-  return results;
+  detail::request_list const asked{detail::operation, aggregates};
+  detail::summary made{on, asked.types, asked.requests};
+  made.add(asked.columns);
+  return made.results();
 }
 
 }  // namespace crossfoot

@@ -32,6 +32,11 @@ cudaPointerAttributes locate(void const* pointer) {
 
 }  // namespace
 
+gpu gpu_on(int device, CUstream_st* stream, CUmemPoolHandle_st* pool) {
+  device_scope const scope{device};
+  return gpu{stream, pool};
+}
+
 gpu_backend::gpu_backend(cudaStream_t stream, cudaMemPool_t pool)
     : device_{stream, tuned}, staging_{device_}, pool_{pool}, owns_pool_{pool == nullptr} {
   if (!owns_pool_) return;

@@ -1,6 +1,5 @@
 // Stands in for the GPU back end in a build with no CUDA compiler.
-#include <crossfoot/algorithm/executor.hpp>
-#include <crossfoot/number/error.hpp>
+#include "algorithm/backend.hpp"
 
 namespace crossfoot {
 
@@ -10,5 +9,7 @@ gpu::gpu(CUstream_st* stream, CUmemPoolHandle_st*) : executor{nullptr}, stream_{
 }
 
 bool gpu::available() noexcept { return false; }
+
+gpu detail::gpu_on(int, CUstream_st* stream, CUmemPoolHandle_st* pool) { return gpu{stream, pool}; }
 
 }  // namespace crossfoot

@@ -61,7 +61,7 @@ verdict ratio(sample_column const& column, std::span<std::size_t const> rows, st
     bottom = n * n * (sample ? n - 1 : n);
   }
   int const degree = what.id == id::mean ? 1 : 2;
-  int const exponent = is_float(result)
+  int const exponent = is_float(column.type())
                            ? -1074 * degree
                            : (root ? 2 : 1) * result.scale() - degree * column.type().scale();
   (exponent > 0 ? top : bottom) *=
@@ -99,6 +99,8 @@ sample_aggregates::sample_aggregates(executor const& on, std::size_t rows) {
     } else if (is_float(input)) {
       if (what.id == id::dot && factors.size() == 8) result = factors;
       if (any_between(0, 3) == 0) what.result = result = any_of({type::float32(), type::float64()});
+    } else if (input.scale() == 0 && what.id >= id::mean && any_between(0, 2) == 0) {
+      what.result = result = any_of({type::float32(), type::float64()});
     } else {
       if (what.id == id::dot) result = result.with_scale(input.scale() + factors.scale());
       if (what.id >= id::mean) {

@@ -47,7 +47,7 @@ namespace detail {
 struct ratio_statistic {
   statistic_id id;
 
-  /// Of floats: rounded to nearest even.
+  /// Of floats, and of integers if `as` names a float: rounded to nearest even.
   constexpr statistic operator()() const noexcept { return {id}; }
 
   /// Of fixed-point values and integers: 128 bits at `scale`.
