@@ -3,6 +3,7 @@ project(crossfoot VERSION 0.1.0 DESCRIPTION "Exact totals on CPU and GPU" LANGUA
 
 option(CROSSFOOT_CUDA "Build the GPU back end if there is a CUDA compiler" ON)
 option(CROSSFOOT_COMMAND "Build the crossfoot command" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSFOOT_PYTHON "Build the Python module" OFF)
 option(CROSSFOOT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CROSSFOOT_BENCHMARKS "Build crossfoot-bench" ${PROJECT_IS_TOP_LEVEL})
 option(CROSSFOOT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -17,6 +18,9 @@ include(cmake/cuda.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src)
+if(CROSSFOOT_PYTHON)
+  add_subdirectory(python)
+endif()
 if(CROSSFOOT_INSTALL)
   include(cmake/install.cmake)
 endif()

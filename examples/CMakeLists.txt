@@ -27,9 +27,9 @@ if(NOT CROSSFOOT_TESTS)
   return()
 endif()
 
-find_program(CROSSFOOT_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQUIRED)
+find_program(CROSSFOOT_INTERPRETER python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQUIRED)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-set(check ${CROSSFOOT_PYTHON} ${here}/check.py)
+set(check ${CROSSFOOT_INTERPRETER} ${here}/check.py)
 
 foreach(name running_balance deviation_by_keys)
   add_test(NAME example.${name} COMMAND ${check} ${here}/expected/${name}.txt $<TARGET_FILE:${name}>)
@@ -47,14 +47,14 @@ endif()
 
 if(TARGET monte_carlo)
   add_test(NAME example.monte_carlo
-           COMMAND ${CROSSFOOT_PYTHON} ${here}/check_monte_carlo.py $<TARGET_FILE:monte_carlo>)
+           COMMAND ${CROSSFOOT_INTERPRETER} ${here}/check_monte_carlo.py $<TARGET_FILE:monte_carlo>)
   set_tests_properties(example.monte_carlo PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 if(TARGET tpch_q1)
   # If it is not found, the test fails where it has the answers, and skips elsewhere.
   find_program(CROSSFOOT_TPCHGEN tpchgen-cli HINTS ${PROJECT_SOURCE_DIR}/.venv/bin)
-  add_test(NAME example.tpch_q1 COMMAND ${CROSSFOOT_PYTHON} -B ${here}/check_tpch_q1.py
+  add_test(NAME example.tpch_q1 COMMAND ${CROSSFOOT_INTERPRETER} -B ${here}/check_tpch_q1.py
                                         $<TARGET_FILE:tpch_q1> ${CROSSFOOT_TPCHGEN} 0.1)
   set_tests_properties(example.tpch_q1 PROPERTIES SKIP_RETURN_CODE 77)
 endif()

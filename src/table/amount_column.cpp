@@ -177,15 +177,20 @@ column_view amount_column::convert_numbers(arrow_column const& column, crossfoot
   // The converted rows begin within the first byte of their validity bits, and so must a view.
   std::size_t const lead = column.offset % 8;
   std::uint8_t const* validity = column.validity().bytes;
-  if (added == type_ && column.type.size == type_.size()) {
+  if (added == type_ && column.type.size == type_.size() && column.is_aligned()) {
     return {column.buffer(1), column.rows, type_, validity, column.offset};
   }
   if (validity != nullptr) validity += column.offset / 8;
   if (converted_.size() < lead + column.rows) converted_.resize(lead + column.rows);
-  uint128 const factor = factor_between(added, type_);
-  with_integer(column.type, [&]<class Stored>(Stored) {
-    scale_rows<Stored>(column, factor, converted_.data() + lead);
-  });
+  if (is_float(added)) {
+    std::size_t const size = added.size();
+    std::copy_n(column.buffer(1) + column.offset * size, column.rows * size,
+                reinterpret_cast<char*>(converted_.data()) + lead * size);
+  } else {
+    with_integer(column.type, [&]<class Stored>(Stored) {
+      scale_rows<Stored>(column, factor_between(added, type_), converted_.data() + lead);
+    });
+  }
   return {converted_.data(), column.rows, type_, validity, lead};
 }
 

@@ -88,6 +88,11 @@ struct arrow_column {
     return {array->null_count == 0 ? nullptr : buffer<std::uint8_t>(0), offset};
   }
 
+  /// Whether a `column_view` can lie over the values. Those from a network often start anywhere.
+  [[nodiscard]] bool is_aligned() const noexcept {
+    return reinterpret_cast<std::uintptr_t>(buffer(1)) % lesser<std::size_t>(type.size, 8) == 0;
+  }
+
   template <class T = char>
   [[nodiscard]] T const* buffer(std::size_t index) const noexcept {
     return static_cast<T const*>(array->buffers[index]);

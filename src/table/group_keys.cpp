@@ -55,6 +55,12 @@ std::span<key_code const> group_keys::encode(std::span<arrow_column const> colum
   return {groups_.data(), rows};
 }
 
+void group_keys::require_mergeable(group_keys const& other) const {
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    columns_[index].require_mergeable(other.columns_[index]);
+  }
+}
+
 std::vector<key_code> group_keys::merge(group_keys const& other) {
   if (columns_.empty()) return {0};
   std::vector<key_code> groups = columns_.front().merge(other.columns_.front());

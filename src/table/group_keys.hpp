@@ -19,6 +19,9 @@ class group_keys {
   [[nodiscard]] std::span<key_code const> encode(std::span<arrow_column const> columns,
                                                  std::size_t rows);
 
+  /// Throws if `merge` would refuse the types of `other`.
+  void require_mergeable(group_keys const& other) const;
+
   /// Takes in the groups of `other`, and returns the number here of each.
   [[nodiscard]] std::vector<key_code> merge(group_keys const& other);
 

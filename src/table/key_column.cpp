@@ -188,14 +188,18 @@ void key_column::encode_indices(arrow_column const& column, key_code* codes) {
   });
 }
 
-std::vector<key_code> key_column::merge(key_column const& other) {
-  if (format_ == untyped) take_type(other);
-  if (other.format_ != format_ && other.format_ != untyped) {
+void key_column::require_mergeable(key_column const& other) const {
+  if (other.format_ != format_ && format_ != untyped && other.format_ != untyped) {
     throw_type_error(table_operation, "the key \"" + name_ + "\" has the type " +
                                           type_name(format_) + " in one state and " +
                                           type_name(other.format_) +
                                           " in the other; cast them to one type");
   }
+}
+
+std::vector<key_code> key_column::merge(key_column const& other) {
+  require_mergeable(other);
+  if (format_ == untyped) take_type(other);
   std::vector<key_code> codes(other.size());
   key_dictionary const& theirs = other.keys_;
   auto const valid = [&](std::size_t code) { return !theirs.is_null(static_cast<key_code>(code)); };

@@ -23,6 +23,9 @@ class key_column {
   /// Writes the code of each row of a column that passed `admit`.
   void encode(arrow_column const& column, key_code* codes);
 
+  /// Throws if `merge` would refuse the type of `other`.
+  void require_mergeable(key_column const& other) const;
+
   /// Takes in the keys of `other`, and returns the code here of each of its codes.
   [[nodiscard]] std::vector<key_code> merge(key_column const& other);
 

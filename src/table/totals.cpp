@@ -100,9 +100,10 @@ void totals::state::require_same_query(state const& other) const {
 void totals::state::merge(state const& other) {
   if (&other == this) detail::throw_bad_argument(table_operation, "merge takes another state");
   require_same_query(other);
-  std::vector<type> const before = values_.types();
-  values_.merge(other.values_);
-  follow_scales(table_, before);
+  keys_.require_mergeable(other.keys_);
+  detail::value_columns merged = values_;
+  merged.merge(other.values_);  // The last step that can refuse.
+  follow_scales(table_, std::exchange(values_, std::move(merged)).types());
   group_list const groups = keys_.merge(other.keys_);
   table_.grow(keys_.size());
   merge_into(table_, other, groups);

@@ -33,6 +33,18 @@ def run(*command, **options):
     return result.stdout
 
 
+def snapshot(folder):
+    """The working tree, with its uncommitted changes, as a commit in a repository of its own."""
+    repository = folder / "crossfoot.git"
+    run("git", "init", "--bare", repository)
+    (folder / ".gitignore").write_text("*\n")
+    author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+    git = "git", *author, f"--git-dir={repository}", f"--work-tree={CHECKOUT}"
+    run(*git, "add", "--all")
+    run(*git, "commit", "--allow-empty", "--no-gpg-sign", "--message=Snapshot")
+    return {"URL": repository.as_uri(), "TAG": run(*git, "rev-parse", "HEAD").strip()}
+
+
 def configuring(folder, source=CONSUMER, **settings):
     """The command that configures a project."""
     flags = (f"-D{name}={value}" for name, value in settings.items())

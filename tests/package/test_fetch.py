@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 from consumers import (
     BUILD,
-    CHECKOUT,
     CMAKE,
     NVCC,
     TOTALS,
@@ -22,6 +21,7 @@ from consumers import (
     configuring,
     needs_nvcc,
     run,
+    snapshot,
 )
 
 WORK = BUILD / "tests" / "package" / "fetch"
@@ -42,15 +42,7 @@ endif()
 
 @pytest.fixture(scope="module")
 def source():
-    """The working tree, with its uncommitted changes, as a commit in a repository of its own."""
-    repository = WORK / "crossfoot.git"
-    run("git", "init", "--bare", repository)
-    (WORK / ".gitignore").write_text("*\n")
-    author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
-    git = "git", *author, f"--git-dir={repository}", f"--work-tree={CHECKOUT}"
-    run(*git, "add", "--all")
-    run(*git, "commit", "--allow-empty", "--no-gpg-sign", "--message=Snapshot")
-    return {"URL": repository.as_uri(), "TAG": run(*git, "rev-parse", "HEAD").strip()}
+    return snapshot(WORK)
 
 
 def settings_of(kind):

@@ -45,7 +45,8 @@ struct query {
 /// The state of a query: it takes batch after batch and merges with others. No result depends on
 /// the order of the rows, on how they were divided, or on the executor.
 ///
-/// One thread uses a state at a time. After `add` or `merge` has thrown, it is of no more use.
+/// One thread uses a state at a time. After `add` has thrown, or memory has run out, it is of no
+/// more use. A `merge` that is refused leaves it as it was.
 class totals {
  public:
   /// Throws if `schema` lacks a column, has it twice, or gives it a type that does not suit.

@@ -1,0 +1,32 @@
+# The extension module. pip installs it beside the package. Any other build makes python/ in the
+# build folder a place to import the package from.
+
+if(NOT Python_EXECUTABLE AND EXISTS ${PROJECT_SOURCE_DIR}/.venv/bin/python)
+  set(Python_EXECUTABLE ${PROJECT_SOURCE_DIR}/.venv/bin/python)
+endif()
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind 3.1 CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
+  src/algorithms.cpp src/arrays.cpp src/columns.cpp src/module.cpp src/tables.cpp)
+crossfoot_configure(_core)
+target_compile_definitions(_core PRIVATE CROSSFOOT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(_core PRIVATE crossfoot OpenMP::OpenMP_CXX)
+# Another copy of the library or of the CUDA runtime in the process must not stand in for ours.
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+
+if(SKBUILD)
+  install(TARGETS _core DESTINATION crossfoot)
+  return()
+endif()
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/crossfoot)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/crossfoot crossfoot/*.*)
+foreach(name IN LISTS names)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/crossfoot/${name} ${package}/${name} SYMBOLIC)
+endforeach()

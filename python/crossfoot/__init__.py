@@ -1,0 +1,34 @@
+"""Exact totals on CPU and GPU: the same bits in any order and on any machine.
+
+Arrays come from NumPy, PyTorch, CuPy or JAX, and are totalled where they lie. Columns and tables
+come from PyArrow, Polars, pandas or DuckDB. Lists of numbers work too.
+"""
+
+from . import _core
+from ._accumulator import Accumulator
+from ._arithmetic import allocate, divide, multiply, rescale
+from ._statistics import dot, max, mean, min, std, var
+from ._sums import cumsum, group_sum, sum
+from ._tables import Totals, balance, total
+
+__version__: str = _core.version
+
+__all__ = [
+    "Accumulator",
+    "Totals",
+    "allocate",
+    "balance",
+    "cumsum",
+    "divide",
+    "dot",
+    "group_sum",
+    "max",
+    "mean",
+    "min",
+    "multiply",
+    "rescale",
+    "std",
+    "sum",
+    "total",
+    "var",
+]

@@ -1,0 +1,107 @@
+"""Arrays that come by DLPack."""
+
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core, _executors
+from ._columns import Column
+from ._libraries import Library, Writer
+from ._options import Kind
+
+# For each type of element: its kind, and the type that holds it in a column.
+_ELEMENTS: dict[str, tuple[Kind, str]] = {
+    "float64": ("float64", "float64"),
+    "float32": ("float32", "float32"),
+    **dict.fromkeys(["int64", "uint32", "uint64"], ("integer", "int64")),
+    **dict.fromkeys(["int32", "int16", "int8", "uint16", "uint8"], ("integer", "int32")),
+}
+
+# Bounds the copy that a strided array needs. A GPU waits after each piece, so its are larger.
+_HOST_PIECE = 1 << 20
+_DEVICE_PIECE = 1 << 25
+
+
+def refuse_elements(name: str) -> TypeError:
+    return TypeError(
+        f"an array of {name} cannot be totalled; convert it to float32, float64 or integers"
+    )
+
+
+class Array:
+    """An array, and the executor for its device and its library's current stream."""
+
+    def __init__(self, value: Any, library: Library) -> None:
+        self.value = value
+        self.library = library
+        self.tensor = _core.Array(library.export(value))
+        self.dtype = self.tensor.dtype
+        if self.dtype not in _ELEMENTS:
+            raise refuse_elements(self.dtype)
+        self.kind, self.stored = _ELEMENTS[self.dtype]
+        device = self.tensor.device
+        self.place = None if device is None else (device, library.stream(device))
+        self.on = _executors.host() if self.place is None else _executors.on_stream(*self.place)
+
+    @property
+    def shape(self) -> list[int]:
+        return self.tensor.shape
+
+    def axes(self, axis: int | Sequence[int]) -> list[int]:
+        """Counted from 0."""
+        count = len(self.shape)
+        given = [operator.index(one) for one in (axis if isinstance(axis, Sequence) else [axis])]
+        axes = sorted({one % count for one in given if -count <= one < count})
+        if len(axes) != len(given):
+            raise ValueError(f"axis {axis} does not suit an array of {count} dimensions")
+        return axes
+
+    def permuted(self, order: Sequence[int]) -> "Array":
+        if list(order) == sorted(order):
+            return self
+        return Array(self.library.permute(self.value, order), self.library)
+
+    def in_place(self) -> _core.Column | None:
+        """The elements in row-major order, if that takes no copy."""
+        return self.tensor.as_column(self.on) if self.dtype == self.stored else None
+
+    def column(self) -> _core.Column:
+        """The elements in row-major order."""
+        if (column := self.in_place()) is not None:
+            return column
+        column = Array(self.library.pack(self.value, self.stored), self.library).column()
+        if self.dtype == "uint64" and _has_negative(column):
+            raise OverflowError(
+                "a uint64 element of 2^63 or more does not fit int64, as this call needs"
+            )
+        return column
+
+    def pieces(self) -> Iterator[_core.Column]:
+        """The elements in any order, in at least one piece."""
+        if (column := self.in_place()) is not None:
+            yield column
+            return
+        if self.dtype == "uint64" and self.place is None:
+            yield Column(np.from_dlpack(self.value)).column()
+            return
+        strides = self.tensor.strides
+        ordered = self.permuted(sorted(range(len(strides)), key=lambda axis: -abs(strides[axis])))
+        limit = _HOST_PIECE if self.place is None else _DEVICE_PIECE
+        if math.prod(self.shape) <= limit or ordered.in_place() is not None:
+            yield ordered.column()
+            return
+        axis, length = next((at, size) for at, size in enumerate(ordered.shape) if size > 1)
+        for half in slice(length // 2), slice(length // 2, None):
+            yield from Array(ordered.value[(*[slice(None)] * axis, half)], self.library).pieces()
+
+    def create(self, shape: Sequence[int], dtype: str, write: Writer) -> Any:
+        """A new array of the caller's kind, on this one's device."""
+        return self.library.create(self.value, self.on, shape, dtype, write)
+
+
+def _has_negative(column: _core.Column) -> bool:
+    least = _core.summarize(column, (), _core.Statistic.min, None, _core.Rounding.exact)
+    return int(least or 0) < 0

@@ -1,0 +1,141 @@
+"""What DLPack leaves to each array library: its stream, its views and its new arrays."""
+
+import functools
+import math
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._options import ELEMENTS
+
+# Writes the elements of a new array, and waits.
+Writer = Callable[[_core.Column], None]
+
+
+class Library:
+    """Any producer on a GPU. Asked for no stream, it makes its array ready for the default one."""
+
+    def export(self, value: Any) -> object:
+        return value
+
+    def stream(self, device: int) -> int:
+        return 0
+
+    def permute(self, value: Any, order: Sequence[int]) -> Any:
+        return self._namespace(value).permute_dims(value, tuple(order))
+
+    def pack(self, value: Any, dtype: str) -> Any:
+        """A row-major copy."""
+        space = self._namespace(value)
+        return space.astype(space.reshape(value, (-1,)), getattr(space, dtype))
+
+    def create(
+        self, like: Any, on: _core.Executor, shape: Sequence[int], dtype: str, write: Writer
+    ) -> Any:
+        """A new array on the device of `like`."""
+        out = self._empty(like, shape, dtype)
+        column = _core.Array(self.export(out)).as_column(on)
+        assert column is not None
+        write(column)
+        return out
+
+    def _empty(self, like: Any, shape: Sequence[int], dtype: str) -> Any:
+        return self._namespace(like).empty(tuple(shape), dtype=dtype, device=like.device)
+
+    def _namespace(self, value: Any) -> Any:
+        if not hasattr(value, "__array_namespace__"):
+            raise TypeError(
+                f"{type(value).__name__} cannot make the new array that this call needs; "
+                "pass it through from_dlpack of CuPy or PyTorch"
+            )
+        return value.__array_namespace__()
+
+
+class NumPy(Library):
+    def permute(self, value: Any, order: Sequence[int]) -> Any:
+        return value.transpose(order)
+
+    def pack(self, value: Any, dtype: str) -> Any:
+        return value.astype(dtype, order="C")
+
+    def _empty(self, like: Any, shape: Sequence[int], dtype: str) -> Any:
+        return np.empty(shape, dtype)
+
+
+class CuPy(NumPy):
+    def __init__(self) -> None:
+        self.cupy = sys.modules["cupy"]
+
+    def export(self, value: Any) -> object:
+        return value.__dlpack__(stream=-1)  # The work runs on CuPy's own stream.
+
+    def stream(self, device: int) -> int:
+        return int(self.cupy.cuda.get_current_stream(device).ptr)
+
+    def pack(self, value: Any, dtype: str) -> Any:
+        with value.device:
+            return super().pack(value, dtype)
+
+    def _empty(self, like: Any, shape: Sequence[int], dtype: str) -> Any:
+        with like.device:
+            return self.cupy.empty(shape, dtype)
+
+
+class PyTorch(Library):
+    def __init__(self) -> None:
+        self.torch = sys.modules["torch"]
+
+    def export(self, value: Any) -> object:
+        # The work runs on PyTorch's own stream, so the slower __dlpack__ would add nothing.
+        return self.torch.utils.dlpack.to_dlpack(value.resolve_neg())
+
+    def stream(self, device: int) -> int:
+        return int(self.torch.cuda.current_stream(device).cuda_stream)
+
+    def permute(self, value: Any, order: Sequence[int]) -> Any:
+        return value.permute(order)
+
+    def pack(self, value: Any, dtype: str) -> Any:
+        return self._empty(value, value.shape, dtype).copy_(value.detach())
+
+    def _empty(self, like: Any, shape: Sequence[int], dtype: str) -> Any:
+        return like.new_empty(shape, dtype=getattr(self.torch, dtype))
+
+
+class Jax(Library):
+    """Its arrays cannot be written, and it cuts 64-bit values to 32 unless it is told not to."""
+
+    def __init__(self) -> None:
+        self.jax = sys.modules["jax"]
+
+    def permute(self, value: Any, order: Sequence[int]) -> Any:
+        with self.jax.enable_x64():
+            return super().permute(value, order)
+
+    def pack(self, value: Any, dtype: str) -> Any:
+        with self.jax.enable_x64():
+            return super().pack(value, dtype)
+
+    def create(
+        self, like: Any, on: _core.Executor, shape: Sequence[int], dtype: str, write: Writer
+    ) -> Any:
+        column = _core.Column.empty(on, math.prod(shape), ELEMENTS[dtype])
+        write(column)
+        with self.jax.enable_x64():
+            if len(column) == 0:
+                return self._empty(like, shape, dtype)
+            exported = _core.export_array(column, shape, _core.Array(like).device)
+            return self.jax.numpy.from_dlpack(exported, device=like.device)
+
+
+@functools.cache
+def library_of(kind: type) -> Library | None:
+    """Never imports a library: whoever has made an array has imported it."""
+    known = {"numpy": NumPy, "cupy": CuPy, "torch": PyTorch, "jax": Jax, "jaxlib": Jax}
+    for base in kind.__mro__:
+        if made := known.get(base.__module__.partition(".")[0]):
+            return made()
+    return None

@@ -1,0 +1,136 @@
+"""Totals of all values, along axes, row by row, and by key."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, overload
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array
+from ._columns import Column, from_arrow, to_arrow
+from ._inputs import as_array, as_sequence, load, require_pair
+from ._options import ELEMENTS, FLOATS, Kind, Number, result_kind, to_number
+from ._statistics import reduce, total_type
+from ._tables import total
+
+
+def _dtype(kind: Kind) -> str:
+    return kind if kind in FLOATS else "int64"
+
+
+def _element_type(kind: Kind, scale: int = 0) -> _core.Type:
+    return _core.Type.decimal128(scale) if kind == "decimal" else ELEMENTS[_dtype(kind)]
+
+
+def _require_only_axis(values: Column, axis: int | Sequence[int] | None) -> None:
+    if axis is not None and (len(values.shape) != 1 or axis not in (0, -1)):
+        raise ValueError(f"axis {axis} does not suit a column, a masked array or Python objects")
+
+
+@overload
+def sum(x: Any, axis: None = None, *, dtype: Any = None) -> Number: ...
+@overload
+def sum(x: Any, axis: int | Sequence[int], *, dtype: Any = None) -> Any: ...
+def sum(x: Any, axis: int | Sequence[int] | None = None, *, dtype: Any = None) -> Any:
+    """The exact sum of the values that are not null: a float, an int or a Decimal.
+
+    Floats round once, to their own type or to `dtype`. If `axis` leaves any dimension, the result
+    is an array like `x`, on its device; integers then give int64, or raise OverflowError.
+    """
+    values = load(x)
+    kind = result_kind(values.kind, dtype)
+    if isinstance(values, Column):
+        _require_only_axis(values, axis)
+    elif axis is not None and len(summed := values.axes(axis)) < len(values.shape):
+        return _sum_along(values, summed, kind)
+    result = reduce(values, _core.Statistic.sum, lambda scale: total_type(kind, scale))
+    assert result is not None
+    return to_number(result, kind)
+
+
+def _sum_along(values: Array, summed: list[int], kind: Kind) -> Any:
+    shape = values.shape
+    kept = [axis for axis in range(len(shape)) if axis not in summed]
+    count, length = (math.prod(shape[axis] for axis in axes) for axes in (kept, summed))
+    in_rows = kept + summed == sorted(kept + summed) and values.in_place() is not None
+    if not in_rows and (columns := values.permuted(summed + kept).in_place()) is not None:
+        sums = _core.column_sums(columns, length, count, _element_type(kind))
+    else:
+        rows = values.permuted(kept + summed).column()
+        sums = _core.row_sums(rows, count, length, _element_type(kind))
+    return values.create([shape[axis] for axis in kept], _dtype(kind), sums.copy_to)
+
+
+def cumsum(x: Any, axis: int | None = None, *, dtype: Any = None) -> Any:
+    """Running totals, as an array or a column like `x`. Each is exact, or rounded once.
+
+    With no `axis`, an array is read in row-major order and the result has one dimension. A null
+    repeats the total before it. Floats keep their type, or take `dtype`. Integers give int64 and
+    decimals 38 digits, or raise OverflowError.
+    """
+    values = load(x)
+    kind = result_kind(values.kind, dtype)
+    if isinstance(values, Column):
+        _require_only_axis(values, axis)
+        rows = values.column()
+        out = _core.Column.empty(values.on, len(rows), _element_type(kind, rows.type.scale))
+        _core.scan(rows, len(rows), out)
+        return values.rows(out)
+    if axis is None:
+        return _scan_last_axis(values, [math.prod(values.shape)], kind)
+    [scanned] = values.axes(axis)
+    order = sorted(range(len(values.shape)), key=lambda one: one == scanned)
+    moved = values.permuted(order)
+    totals = _scan_last_axis(moved, moved.shape, kind)
+    if moved is values:
+        return totals
+    return values.library.permute(totals, [order.index(one) for one in range(len(order))])
+
+
+def _scan_last_axis(values: Array, shape: list[int], kind: Kind) -> Any:
+    rows = values.column()
+    return values.create(shape, _dtype(kind), lambda out: _core.scan(rows, shape[-1], out))
+
+
+def group_sum(keys: Any, x: Any, *, dtype: Any = None) -> tuple[Any, Any]:
+    """The distinct keys in ascending order, and the exact sum of `x` for each.
+
+    Each result is an array or a column like its input. Keys are integers; on the host they may
+    also be text, dates or null, which comes last. The sums have the types of `cumsum`.
+    """
+    labels, values = as_array(keys), as_array(x)
+    if labels is not None and labels.kind != "integer":
+        raise TypeError(f"group_sum: {labels.dtype} cannot be a key; convert it to integers")
+    if labels is None or values is None or (labels.place is None and labels.dtype == "uint64"):
+        return _group_columns(_on_host(keys, labels), _on_host(x, values), dtype)
+    require_pair("group_sum", labels, values)
+    kind = result_kind(values.kind, dtype)
+    found, sums = _core.group_sum(labels.column(), values.column(), _element_type(kind))
+    shape = [len(found)]
+    return (
+        labels.create(shape, labels.stored, found.copy_to),
+        values.create(shape, _dtype(kind), sums.copy_to),
+    )
+
+
+def _on_host(value: Any, array: Array | None) -> Any:
+    if array is not None and array.place is not None:
+        raise ValueError("group_sum: one input is on a GPU, and the other on the host")
+    sequence = as_sequence(value) if array is None else np.from_dlpack(array.value)
+    if getattr(sequence, "ndim", 1) != 1 and isinstance(sequence, np.ndarray):
+        raise ValueError(f"group_sum takes one dimension, not the shape {sequence.shape}")
+    return sequence
+
+
+def _group_columns(keys: Any, x: Any, dtype: Any) -> tuple[Any, Any]:
+    import pyarrow as pa
+
+    labels, values = to_arrow(keys, keys=True), Column(x)
+    if len(labels) != len(values.data):
+        raise ValueError(f"group_sum: the lengths {len(labels)} and {len(values.data)} differ")
+    if result_kind(values.kind, dtype) != values.kind:
+        raise TypeError("group_sum takes a dtype only for arrays with integer keys")
+    groups = total(pa.table({"keys": labels, "x": values.data}), "x", "keys", ["sum"])
+    found, sums = (column.combine_chunks() for column in groups.columns)
+    return from_arrow(found, keys), from_arrow(sums, x)

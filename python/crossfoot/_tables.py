@@ -1,0 +1,250 @@
+"""Totals and balances of tables."""
+
+from __future__ import annotations
+
+import dataclasses
+import threading
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from . import _core, _executors
+from ._columns import is_arrow, kind_of, library_name, to_arrow
+from ._inputs import as_sequence
+from ._options import EXTRA_DECIMALS, FLOATS, checked_scale, require_nearest, rounding_mode
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_FORMAT_VERSION = 1
+_RATIOS = {"mean", "variance", "stddev", "population_variance", "population_stddev"}
+
+
+def names_of(names: str | Sequence[str] | None) -> tuple[str, ...]:
+    listed = (names,) if isinstance(names, str) else tuple(() if names is None else names)
+    for name in listed:
+        if not isinstance(name, str):
+            raise TypeError(f"a name is a str, not {type(name).__name__}")
+    return listed
+
+
+def _is_column(value: Any) -> bool:
+    return type(value).__name__.endswith(("Series", "Array"))
+
+
+def _select(frame: Any, names: list[str]) -> Any:
+    """With a name missing, the whole frame, whose columns the error will list."""
+    levels = frame.index.names if library_name(frame) == "pandas" else []
+    others = [name for name in names if name not in frame.columns]
+    if not set(others) <= set(levels):
+        return frame
+    chosen = frame[[name for name in names if name not in others]]
+    return chosen.reset_index(others).reset_index(drop=True) if levels else chosen
+
+
+def _reader(table: Any, amount: str, needed: Sequence[str] = ()) -> pa.RecordBatchReader:
+    """A dataframe converts every column that it exports, so it is asked only for those `needed`."""
+    import pyarrow as pa
+
+    if isinstance(table, Mapping):
+        table = pa.table({k: to_arrow(as_sequence(v), keys=k != amount) for k, v in table.items()})
+    elif not is_arrow(table) or _is_column(table):
+        raise TypeError(f"expected a table or a dataframe, not {type(table).__name__}")
+    elif not hasattr(table, "__arrow_c_stream__"):
+        table = pa.record_batch(table)
+    elif needed and library_name(table) in ("pandas", "polars"):
+        table = _select(table, list(dict.fromkeys(needed)))
+    return pa.RecordBatchReader.from_stream(table)
+
+
+def _amount_kind(schema: pa.Schema, amount: str) -> Any:
+    """A column that is missing, or there twice, is for the library to refuse."""
+    at = schema.get_field_index(amount)
+    return kind_of(schema.types[at]) if at >= 0 else "null"
+
+
+def _to_int64(table: pa.Table, at: int) -> pa.Table:
+    import pyarrow as pa
+
+    name = table.column_names[at]
+    try:
+        return table.set_column(at, name, table.column(at).cast(pa.int64()))
+    except pa.ArrowInvalid:
+        raise OverflowError(f"a {name} does not fit int64; cast the amounts to decimals") from None
+
+
+@dataclasses.dataclass(frozen=True)
+class _Query:
+    amount: str
+    by: tuple[str, ...]
+    stats: tuple[str, ...]
+    scale: int | None
+    rounding: str
+
+
+class Totals:
+    """The state of `total`: it takes table after table, merges with others, and pickles.
+
+    No result depends on the order of the rows, or on how they were divided. A call that raises
+    leaves the state as it was, and several threads may add at once.
+    """
+
+    def __init__(
+        self,
+        amount: str,
+        by: str | Sequence[str] | None = None,
+        stats: str | Sequence[str] = ("count", "sum"),
+        *,
+        scale: int | None = None,
+        rounding: str = "half_even",
+    ) -> None:
+        scale = None if scale is None else checked_scale(scale)
+        [amount] = names_of([amount])
+        query = _Query(amount, names_of(by), names_of(stats), scale, rounding_mode(rounding).name)
+        known = _core.Statistic.__members__
+        if not query.stats or not set(query.stats) <= set(known):
+            raise ValueError(f"stats are some of {', '.join(known)}, not {stats!r}")
+        names = query.by + query.stats
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"the result would have two columns named {twice[0]!r}")
+        self._start(query)
+
+    def add(self, table: Any) -> Self:
+        """Adds the rows of a table, a dataframe or a stream of record batches."""
+        query = self._query
+        reader = _reader(table, query.amount, [*query.by, query.amount])
+        kind, mode = _amount_kind(reader.schema, query.amount), _core.Rounding[query.rounding]
+        scale = EXTRA_DECIMALS if query.scale is None else query.scale
+        if kind in FLOATS:
+            require_nearest(kind, query.scale, mode)
+        state = _core.Totals.read(
+            _executors.host(),
+            reader.__arrow_c_stream__(),
+            query.amount,
+            query.by,
+            [_core.Statistic[name] for name in query.stats],
+            None if kind in FLOATS else scale,
+            query.scale is None,
+            mode,
+        )
+        return self._absorb(state, kind in ("integer", "null"))
+
+    def merge(self, other: Totals) -> Self:
+        """Adds the rows that another state, made with the same arguments, has been given."""
+        if not isinstance(other, Totals):
+            raise TypeError(f"merge takes a Totals, not {type(other).__name__}")
+        if other._query != self._query:
+            raise ValueError("merge: the states were made with different arguments")
+        state = other._state
+        if state is None:
+            return self
+        if self._state in (None, state):  # It would become our own.
+            state = _core.Totals.load(_executors.host(), *state.save().__arrow_c_array__())
+        return self._absorb(state, other._integers)
+
+    def result(self) -> pa.Table:
+        """What `total` gives for all the rows so far."""
+        import pyarrow as pa
+
+        query = self._query
+        if self._state is None:
+            empty = Totals.__new__(Totals)
+            empty._start(query)
+            return empty.add({name: [] for name in (*query.by, query.amount)}).result()
+        table = pa.table(pa.record_batch(self._state.result()))
+        for at, name in enumerate(query.stats, len(query.by)):
+            if self._integers and name not in _RATIOS:
+                table = _to_int64(table, at)
+        return table
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        import pyarrow as pa
+
+        saved = None
+        if self._state is not None:
+            batch, sink = pa.record_batch(self._state.save()), pa.BufferOutputStream()
+            with pa.ipc.new_stream(sink, batch.schema) as writer:
+                writer.write_batch(batch)
+            saved = sink.getvalue().to_pybytes()
+        return _FORMAT_VERSION, dataclasses.astuple(self._query), self._integers, saved
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        import pyarrow as pa
+
+        if state[0] != _FORMAT_VERSION:
+            raise ValueError(f"the totals have format version {state[0]}; upgrade crossfoot")
+        _, query, integers, saved = state
+        self._start(_Query(*query))
+        if saved is not None:
+            batch = pa.ipc.open_stream(saved).read_next_batch()
+            batch.validate(full=True)
+            self._absorb(_core.Totals.load(_executors.host(), *batch.__arrow_c_array__()), integers)
+
+    def _start(self, query: _Query) -> None:
+        self._query = query
+        self._state: _core.Totals | None = None
+        self._integers = True  # Whether every amount so far was one.
+        self._lock = threading.Lock()
+
+    def _absorb(self, state: _core.Totals, integers: bool) -> Self:
+        with self._lock:
+            if self._state is None:
+                self._state = state
+            else:
+                self._state.merge(state)
+            self._integers &= integers
+        return self
+
+
+Totals.__module__ = "crossfoot"  # The name that pickles hold.
+
+
+def total(
+    table: Any,
+    amount: str,
+    by: str | Sequence[str] | None = None,
+    stats: str | Sequence[str] = ("count", "sum"),
+    *,
+    scale: int | None = None,
+    rounding: str = "half_even",
+) -> pa.Table:
+    """Exact statistics of the column `amount` for each group of rows, sorted by the keys `by`.
+
+    `stats` are some of count, sum, abs_sum, min, max, mean, variance, stddev, population_variance
+    and population_stddev. Floats round once to their own type. Means and spreads of decimals,
+    integers and text are decimals, with `scale` and `rounding` as in `mean` and `var`. Their other
+    statistics are int64 for integers and otherwise have 38 digits, or raise OverflowError.
+    """
+    return Totals(amount, by, stats, scale=scale, rounding=rounding).add(table).result()
+
+
+def balance(
+    table: Any,
+    amount: str,
+    by: str | Sequence[str] | None = None,
+    order_by: str | None = None,
+    *,
+    opening: Any = None,
+    name: str = "balance",
+) -> pa.Table:
+    """The rows of `table`, in their order, with a column `name` of exact running balances.
+
+    Each group of the keys `by` has its own balance. Rows count in the order of the column
+    `order_by`, and otherwise in their own. `opening` is a table of keys and amounts that count
+    before all rows. The balances have the types of `cumsum`.
+    """
+    import pyarrow as pa
+
+    keys = names_of(by)
+    rows = _reader(table, amount).read_all()
+    if name in rows.column_names:
+        raise ValueError(f"the table has a column named {name!r}; give the balances another name=")
+    kinds = {_amount_kind(rows.schema, amount)}
+    if opening is not None:
+        opening = _reader(opening, amount, [*keys, amount])
+        kinds.add(_amount_kind(opening.schema, amount))
+        opening = opening.__arrow_c_stream__()
+    made = _core.balance(
+        _executors.host(), rows.__arrow_c_stream__(), opening, amount, keys, order_by
+    )
+    result = rows.append_column(name, pa.record_batch(made).column(0))
+    return _to_int64(result, rows.num_columns) if kinds <= {"integer", "null"} else result

@@ -1,0 +1,121 @@
+// Arrays that come and go by DLPack.
+#include "algorithm/types.hpp"
+#include "binding.hpp"
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+namespace crossfoot::python {
+namespace {
+
+using nb::dlpack::dtype;
+
+constexpr std::array<std::pair<dtype, type>, 4> column_types{{
+    {nb::dtype<double>(), type::float64()},
+    {nb::dtype<float>(), type::float32()},
+    {nb::dtype<std::int64_t>(), type::int64()},
+    {nb::dtype<std::int32_t>(), type::int32()},
+}};
+
+/// As NumPy spells it.
+std::string name_of(dtype const& of) {
+  constexpr std::array kinds{"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
+  if (of == nb::dtype<bool>()) return "bool";
+  std::string name = of.code < kinds.size() ? kinds[of.code] : "float";
+  name += std::to_string(of.bits);
+  if (of.lanes != 1) name.append("x").append(std::to_string(of.lanes));
+  return name;
+}
+
+class array {
+ public:
+  explicit array(nb::ndarray<nb::ro> tensor) : tensor_{std::move(tensor)} {}
+
+  [[nodiscard]] std::string dtype_name() const { return name_of(tensor_.dtype()); }
+
+  [[nodiscard]] std::vector<std::int64_t> shape() const {
+    return {tensor_.shape_ptr(), tensor_.shape_ptr() + tensor_.ndim()};
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> strides() const {
+    return {tensor_.stride_ptr(), tensor_.stride_ptr() + tensor_.ndim()};
+  }
+
+  /// The CUDA device, or nothing for the host.
+  [[nodiscard]] std::optional<int> device() const {
+    switch (tensor_.device_type()) {
+      case nb::device::cpu::value:
+      case nb::device::cuda_host::value:
+        return {};
+      case nb::device::cuda::value:
+      case nb::device::cuda_managed::value:
+        return tensor_.device_id();
+      default:
+        throw detail::type_error{"the array is on a device of DLPack type " +
+                                 std::to_string(tensor_.device_type()) +
+                                 "; move it to the host or to a CUDA device"};
+    }
+  }
+
+  /// The elements in row-major order, if that is how they lie and a column can have their type.
+  [[nodiscard]] std::optional<chunked> as_column(executor const& on) const {
+    for (auto const& [stored, of] : column_types) {
+      if (stored != tensor_.dtype() || !is_packed()) continue;
+      column_view const view{tensor_.size() == 0 ? nullptr : tensor_.data(), tensor_.size(), of};
+      return chunked{on, {view}, std::make_shared<nb::ndarray<nb::ro>>(tensor_)};
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] bool is_packed() const {
+    if (tensor_.size() == 0) return true;
+    std::size_t step = 1;
+    for (std::size_t axis = tensor_.ndim(); axis-- > 0; step *= tensor_.shape(axis)) {
+      if (tensor_.shape(axis) > 1 && std::cmp_not_equal(tensor_.stride(axis), step)) return false;
+    }
+    return reinterpret_cast<std::uintptr_t>(tensor_.data()) % tensor_.itemsize() == 0;
+  }
+
+  nb::ndarray<nb::ro> tensor_;
+};
+
+/// Whoever takes the array can use it on any stream, since the work on it has been waited for.
+nb::ndarray<nb::array_api> export_array(nb::pointer_and_handle<chunked> const& values,
+                                        std::vector<std::size_t> const& shape,
+                                        std::optional<int> device) {
+  column_view const& view = values.p->whole();
+  auto const* const found =
+      std::ranges::find(column_types, view.type(), &std::pair<dtype, type>::second);
+  if (found == column_types.end())
+    throw detail::type_error{"DLPack has no " + to_string(view.type())};
+  return {const_cast<void*>(view.data()),
+          shape.size(),
+          shape.data(),
+          values.h,
+          nullptr,
+          found->first,
+          device ? nb::device::cuda::value : nb::device::cpu::value,
+          device.value_or(0)};
+}
+
+}  // namespace
+
+void bind_arrays(nb::module_& module) {
+  nb::class_<array>(module, "Array")
+      .def(nb::init<nb::ndarray<nb::ro>>(), "tensor"_a.noconvert())
+      .def_prop_ro("dtype", &array::dtype_name)
+      .def_prop_ro("shape", &array::shape)
+      .def_prop_ro("strides", &array::strides)
+      .def_prop_ro("device", &array::device)
+      .def("as_column", &array::as_column);
+  module.def("export_array", export_array, "values"_a, "shape"_a, "device"_a.none());
+}
+
+}  // namespace crossfoot::python

@@ -1,0 +1,54 @@
+// What the parts of the extension module share.
+#pragma once
+
+#include <crossfoot/algorithm/column.hpp>
+#include <crossfoot/table/batch.hpp>
+
+#include <nanobind/nanobind.h>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace crossfoot::python {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+/// Lets other Python threads run during a call, which must then touch no Python object.
+using without_gil = nb::call_guard<nb::gil_scoped_release>;
+
+/// A column in one or more chunks of one type, all in the memory of `on`.
+struct chunked {
+  chunked(executor on, std::vector<column_view> chunks, std::shared_ptr<void> lender)
+      : on{std::move(on)}, chunks{std::move(chunks)}, lender{std::move(lender)} {}
+  chunked(executor on, column const& made) : on{std::move(on)}, chunks{made.view()}, owned{made} {}
+
+  [[nodiscard]] crossfoot::type type() const noexcept { return chunks.front().type(); }
+  [[nodiscard]] std::size_t size() const noexcept;
+
+  /// Throws unless there is one chunk.
+  [[nodiscard]] column_view const& whole() const;
+
+  executor on;
+  std::vector<column_view> chunks;
+  std::shared_ptr<void> lender;
+  std::optional<column> owned;
+};
+
+/// The struct in a capsule of Arrow's Python interface, which stays its owner.
+template <class Struct>
+Struct& borrow(nb::capsule const& capsule, char const* name) {
+  return *static_cast<Struct*>(capsule.data(name));
+}
+
+inline ArrowArrayStream& borrow_stream(nb::capsule const& capsule) {
+  return borrow<ArrowArrayStream>(capsule, "arrow_array_stream");
+}
+
+void bind_columns(nb::module_& module);
+void bind_arrays(nb::module_& module);
+void bind_algorithms(nb::module_& module);
+void bind_tables(nb::module_& module);
+
+}  // namespace crossfoot::python

@@ -1,0 +1,111 @@
+// The extension module: its errors, executors, types and options.
+#include <crossfoot/algorithm/statistic.hpp>
+
+#include "algorithm/backend.hpp"
+#include "binding.hpp"
+
+#include <omp.h>
+
+#include <bit>
+
+namespace crossfoot::python {
+namespace {
+
+PyObject* exception_for(error const& failure) noexcept {
+  if (dynamic_cast<detail::type_error const*>(&failure) != nullptr) return PyExc_TypeError;
+  switch (failure.code()) {
+    case errc::overflow:
+      return PyExc_OverflowError;
+    case errc::division_by_zero:
+      return PyExc_ZeroDivisionError;
+    case errc::out_of_memory:
+      return PyExc_MemoryError;
+    case errc::device:
+      return PyExc_RuntimeError;
+    default:
+      return PyExc_ValueError;
+  }
+}
+
+void translate(std::exception_ptr const& thrown, void*) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (error const& failure) {
+    // Unlike PyErr_SetString, this takes a message that quotes bytes which are not UTF-8.
+    PyErr_Format(exception_for(failure), "%s", failure.what());
+  }
+}
+
+/// A pool that outlives every executor, so that the streams of a device share their memory.
+struct device_pool {
+  gpu owner;
+};
+
+void bind_executors(nb::module_& module) {
+  nb::class_<executor>(module, "Executor");
+  module.def("host", [](int threads) -> executor { return cpu{threads}; });
+  module.def("stop_threads", [] { omp_pause_resource_all(omp_pause_soft); });
+  nb::class_<device_pool>(module, "Device")
+      .def(nb::new_(
+          [](int device) { return new device_pool{detail::gpu_on(device, nullptr, nullptr)}; }))
+      .def(
+          "on_stream",
+          [](device_pool const& self, std::uintptr_t stream) -> executor {
+            return detail::gpu_on(self.owner.device(), std::bit_cast<CUstream_st*>(stream),
+                                  self.owner.pool());
+          },
+          nb::keep_alive<0, 1>());
+}
+
+void bind_types(nb::module_& module) {
+  nb::class_<type>(module, "Type")
+      .def_static("int32", &type::int32)
+      .def_static("int64", &type::int64)
+      .def_static("float32", &type::float32)
+      .def_static("float64", &type::float64)
+      .def_static("decimal128", &type::decimal128)
+      .def_static("decimal256", &type::decimal256)
+      .def_prop_ro("scale", &type::scale);
+}
+
+void bind_options(nb::module_& module) {
+  nb::enum_<rounding>(module, "Rounding")
+      .value("half_even", rounding::half_even)
+      .value("half_up", rounding::half_up)
+      .value("half_down", rounding::half_down)
+      .value("up", rounding::up)
+      .value("down", rounding::down)
+      .value("ceiling", rounding::ceiling)
+      .value("floor", rounding::floor)
+      .value("exact", rounding::exact);
+
+  using detail::statistic_id;
+  nb::enum_<statistic_id>(module, "Statistic")
+      .value("count", statistic_id::count)
+      .value("sum", statistic_id::sum)
+      .value("abs_sum", statistic_id::abs_sum)
+      .value("min", statistic_id::min)
+      .value("max", statistic_id::max)
+      .value("mean", statistic_id::mean)
+      .value("variance", statistic_id::variance)
+      .value("stddev", statistic_id::stddev)
+      .value("population_variance", statistic_id::population_variance)
+      .value("population_stddev", statistic_id::population_stddev);
+}
+
+}  // namespace
+}  // namespace crossfoot::python
+
+NB_MODULE(_core, module) {
+  using namespace crossfoot::python;
+  nb::set_leak_warnings(false);  // Cached executors live until the process ends.
+  module.attr("version") = CROSSFOOT_VERSION;
+  nb::register_exception_translator(translate);
+  bind_executors(module);
+  bind_types(module);
+  bind_options(module);
+  bind_tables(module);
+  bind_columns(module);
+  bind_arrays(module);
+  bind_algorithms(module);
+}

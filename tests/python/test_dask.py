@@ -1,0 +1,106 @@
+"""On a cluster of processes that listens on loopback alone."""
+
+import os
+import random
+from collections import defaultdict
+from fractions import Fraction
+
+import crossfoot.dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from oracle import bits, decimal, exact_sum, nearest, rounded
+
+ROWS = 3000
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as c,
+    ):
+        yield c
+
+
+@pytest.fixture(scope="module")
+def ledger():
+    """Scales differ from partition to partition, and some have no amount or no account at all."""
+    rng = random.Random(8)
+    return pd.DataFrame(
+        {
+            "account": [None if row < 100 else f"a{rng.randrange(20)}" for row in range(ROWS)],
+            "amount": [
+                None if row > 2900 else decimal(rng.randint(-(10**30), 10**30), row // 1000)
+                for row in range(ROWS)
+            ],
+            "pnl": [rng.gauss(0, 1) * 10.0 ** rng.randint(-20, 20) for _ in range(ROWS)],
+        }
+    )
+
+
+def expected(ledger, column, finish):
+    groups = defaultdict(list)
+    for account, value in zip(ledger["account"], ledger[column], strict=True):
+        groups[account if isinstance(account, str) else None] += [] if value is None else [value]
+    keys = sorted(groups, key=lambda key: (key is None, key))
+    return bits([[key, len(groups[key]), finish(exact_sum(groups[key]))] for key in keys])
+
+
+def rows_of(lazy):
+    return bits([list(row.values()) for row in lazy.compute().to_pylist()])
+
+
+@pytest.mark.parametrize("partitions", [1, 7, 64])
+def test_partitions_change_no_bit(client, ledger, partitions):
+    frame = dd.from_pandas(ledger, npartitions=partitions)
+    amounts = crossfoot.dask.total(frame, amount="amount", by=["account"])
+    assert rows_of(amounts) == expected(ledger, "amount", lambda total: rounded(total, 2))
+    assert rows_of(crossfoot.dask.total(frame, "pnl", "account")) == expected(
+        ledger, "pnl", nearest
+    )
+    array = da.from_array(ledger["pnl"].to_numpy().reshape(-1, 2), (-(-1500 // partitions), 2))
+    for x in array, frame["pnl"]:
+        assert bits(crossfoot.dask.sum(x).compute()) == bits(nearest(exact_sum(ledger["pnl"])))
+    total = crossfoot.dask.sum(frame["amount"]).compute()
+    assert bits(total) == bits(rounded(exact_sum(ledger["amount"]), 2))
+
+
+def test_a_worker_that_stops_in_mid_run_changes_no_bit(client, ledger, tmp_path):
+    def stop_once(partition):
+        """The worker takes with it the states that it has made so far."""
+        with open(tmp_path / str(os.getpid()), "a") as seen:
+            seen.write("x")
+            late = seen.tell() > 10
+        if late and not (tmp_path / "stopped").exists():
+            (tmp_path / "stopped").touch()
+            os._exit(1)
+        return partition
+
+    frame = dd.from_pandas(ledger, npartitions=64)
+    frame = frame.map_partitions(stop_once, meta=frame._meta)
+    assert rows_of(crossfoot.dask.total(frame, "pnl", "account")) == expected(
+        ledger, "pnl", nearest
+    )
+    assert (tmp_path / "stopped").exists()
+
+
+def test_empty_partitions_an_index_as_key_and_bad_arguments():
+    frame = pd.DataFrame({"key": [1, 1, 2, 3], "n": [5, 6, 7, 8]}).set_index("key")
+    frame = dd.from_pandas(frame, npartitions=4)
+    lazy = crossfoot.dask.total(frame[frame.n < 8], "n", "key")
+    assert lazy.compute(scheduler="threads").to_pydict() == {
+        "key": [1, 2],
+        "count": [2, 1],
+        "sum": [11, 7],
+    }
+    lazy = crossfoot.dask.sum(da.full(10, 0.1, dtype="float32", chunks=3), dtype="float64")
+    assert lazy.compute(scheduler="threads") == nearest(10 * Fraction(float(np.float32(0.1))))
+    with pytest.raises(ValueError, match="no column is named 'm'"):
+        crossfoot.dask.total(frame, "m")
+    with pytest.raises(TypeError, match="ndarray"):
+        crossfoot.dask.sum(np.ones(3))
