@@ -4,6 +4,7 @@ PyTorch is told the number of groups, and its sums are not exact.
 """
 
 import argparse
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -81,6 +82,8 @@ def main() -> None:
     race_pytorch(chosen.rows, chosen.runs)
 
     print("\ncall,library,python_us,cpp_us,added_us")
+    torch.cuda.empty_cache()
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     jax.config.update("jax_enable_x64", True)
     keys, x = cupy.arange(1000) % 10, cupy.arange(1000.0)
     for library in torch, cupy, jax.numpy:

@@ -38,17 +38,13 @@ class Array:
         self.value = value
         self.library = library
         self.tensor = _core.Array(library.export(value))
-        self.dtype = self.tensor.dtype
+        self.shape, self.dtype = self.tensor.shape, self.tensor.dtype
         if self.dtype not in _ELEMENTS:
             raise refuse_elements(self.dtype)
         self.kind, self.stored = _ELEMENTS[self.dtype]
         device = self.tensor.device
         self.place = None if device is None else (device, library.stream(device))
         self.on = _executors.host() if self.place is None else _executors.on_stream(*self.place)
-
-    @property
-    def shape(self) -> list[int]:
-        return self.tensor.shape
 
     def axes(self, axis: int | Sequence[int]) -> list[int]:
         """Counted from 0."""
@@ -100,6 +96,10 @@ class Array:
     def create(self, shape: Sequence[int], dtype: str, write: Writer) -> Any:
         """A new array of the caller's kind, on this one's device."""
         return self.library.create(self.value, self.on, shape, dtype, write)
+
+    def adopt(self, shape: Sequence[int], dtype: str, made: _core.Column) -> Any:
+        """The same for elements that are there already."""
+        return self.library.adopt(self.value, self.on, shape, dtype, made)
 
 
 def _has_negative(column: _core.Column) -> bool:

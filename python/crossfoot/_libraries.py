@@ -11,7 +11,7 @@ import numpy as np
 from . import _core
 from ._options import ELEMENTS
 
-# Writes the elements of a new array, and waits.
+# Writes the elements of a new array, in the order of its stream.
 Writer = Callable[[_core.Column], None]
 
 
@@ -41,6 +41,12 @@ class Library:
         assert column is not None
         write(column)
         return out
+
+    def adopt(
+        self, like: Any, on: _core.Executor, shape: Sequence[int], dtype: str, made: _core.Column
+    ) -> Any:
+        """A copy, since the library can tell when its own memory is free on all its streams."""
+        return self.create(like, on, shape, dtype, made.copy_to)
 
     def _empty(self, like: Any, shape: Sequence[int], dtype: str) -> Any:
         return self._namespace(like).empty(tuple(shape), dtype=dtype, device=like.device)
@@ -124,10 +130,16 @@ class Jax(Library):
     ) -> Any:
         column = _core.Column.empty(on, math.prod(shape), ELEMENTS[dtype])
         write(column)
+        return self.adopt(like, on, shape, dtype, column)
+
+    def adopt(
+        self, like: Any, on: _core.Executor, shape: Sequence[int], dtype: str, made: _core.Column
+    ) -> Any:
+        made.wait()
         with self.jax.enable_x64():
-            if len(column) == 0:
+            if len(made) == 0:
                 return self._empty(like, shape, dtype)
-            exported = _core.export_array(column, shape, _core.Array(like).device)
+            exported = _core.export_array(made, shape, _core.Array(like).device)
             return self.jax.numpy.from_dlpack(exported, device=like.device)
 
 

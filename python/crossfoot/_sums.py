@@ -59,7 +59,7 @@ def _sum_along(values: Array, summed: list[int], kind: Kind) -> Any:
     else:
         rows = values.permuted(kept + summed).column()
         sums = _core.row_sums(rows, count, length, _element_type(kind))
-    return values.create([shape[axis] for axis in kept], _dtype(kind), sums.copy_to)
+    return values.adopt([shape[axis] for axis in kept], _dtype(kind), sums)
 
 
 def cumsum(x: Any, axis: int | None = None, *, dtype: Any = None) -> Any:
@@ -109,8 +109,8 @@ def group_sum(keys: Any, x: Any, *, dtype: Any = None) -> tuple[Any, Any]:
     found, sums = _core.group_sum(labels.column(), values.column(), _element_type(kind))
     shape = [len(found)]
     return (
-        labels.create(shape, labels.stored, found.copy_to),
-        values.create(shape, _dtype(kind), sums.copy_to),
+        labels.adopt(shape, labels.stored, found),
+        values.adopt(shape, _dtype(kind), sums),
     )
 
 

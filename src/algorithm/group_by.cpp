@@ -1,4 +1,5 @@
-// Grouping by dense ids, and by any keys through a `key_index`.
+// Grouping by dense ids, and by any keys through a bitmap or a `key_index`.
+#include "algorithm/close_keys.hpp"
 #include "algorithm/grouped.hpp"
 #include "algorithm/key_index.hpp"
 
@@ -92,8 +93,12 @@ using namespace detail;
 grouped group_by(executor const& on, std::vector<column_view> const& keys,
                  std::vector<aggregate> const& aggregates, row_ids ids) {
   require_keys(grouping, keys);
+  request_list const asked{grouping, aggregates};
+  if (keys.size() == 1) {
+    if (auto close = group_close_keys(on, grouping, keys.front(), asked, ids)) return *close;
+  }
   id_recorder const recorder{*backend_of(on), ids, keys.front().size()};
-  return keyed_table::of(on, keys, {grouping, aggregates}, recorder).result(recorder.ids());
+  return keyed_table::of(on, keys, asked, recorder).result(recorder.ids());
 }
 
 grouped group_by(executor const& on, dense_ids const& keys,

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t first_slots = std::size_t{1} << 13;
 constexpr std::size_t max_slots = std::size_t{1} << 31;
-constexpr std::size_t narrow_ids = 0xffff;
 
 std::uint32_t* words_of(column const& ids) {
   return static_cast<std::uint32_t*>(column_access::output(ids).data);

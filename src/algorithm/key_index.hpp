@@ -17,6 +17,8 @@ class key_index {
  public:
   /// Bounds the memory for ids.
   static constexpr std::size_t max_batch_rows = std::size_t{1} << 28;
+  /// Up to so many keys, ids take 16 bits.
+  static constexpr std::size_t narrow_ids = 0xffff;
 
   key_index(std::shared_ptr<backend> on, std::string operation, std::vector<type> const& columns);
 

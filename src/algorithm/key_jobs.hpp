@@ -93,8 +93,13 @@ struct key_rows {
   }
 
   [[nodiscard]] CROSSFOOT_INLINE key_slot key(std::size_t row) const noexcept {
-    return key(row, keys.width == 8 ? load_row<std::uint64_t>(keys.data, row)
-                                    : load_row<std::uint32_t>(keys.data, row));
+    return key(row, value(row) ^ bias());
+  }
+
+  /// Biased, whether or not the row is null.
+  [[nodiscard]] CROSSFOOT_INLINE std::uint64_t value(std::size_t row) const noexcept {
+    return bias() ^ (keys.width == 8 ? load_row<std::uint64_t>(keys.data, row)
+                                     : load_row<std::uint32_t>(keys.data, row));
   }
 };
 

@@ -38,12 +38,20 @@ struct sample_keys {
     for (int width = any_of({1, 1, 2, 3}); width > 0; --width) {
       sample_column column{any_of({type::int32(), type::int64(), type::uint32(), type::uint64()})};
       bool const nulls = random.one_in(3), few = random.one_in(4);
+      // Close keys start anywhere, so some wrap around the ends of their type.
+      bool const close = random.one_in(2), outlier = random.one_in(4);
+      std::uint64_t const base = random.one_in(2) ? 0 : random.limb() - random.below(3) * rows / 2;
+      std::uint64_t const step = random.between(1, 3);
+      auto const any_key = [&](std::size_t label) {
+        if (close && !(outlier && label == 1)) return base + step * label;
+        return random.one_in(3) ? random.limb() : random.engine()();
+      };
       std::map<std::size_t, std::pair<bool, std::uint64_t>> values;
       for (std::size_t row = 0; row < rows; ++row) {
         auto const [null, bits] =
             values
                 .try_emplace(few ? labels[row] % 3 : labels[row], nulls && random.one_in(4),
-                             random.one_in(3) ? random.limb() : random.engine()())
+                             any_key(labels[row]))
                 .first->second;
         std::uint64_t const stored = null ? random.limb() : bits;
         column.push(
