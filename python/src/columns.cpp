@@ -85,7 +85,7 @@ table::batch export_column(chunked const& values) {
 /// In stream order. The columns have one type and one length, and `to` may be written.
 void copy(chunked const& from, chunked const& to) {
   detail::backend_of(from.on)->copy_in(const_cast<void*>(to.whole().data()), from.whole().data(),
-                                        from.size() * from.type().size());
+                                       from.size() * from.type().size());
 }
 
 }  // namespace
@@ -113,7 +113,8 @@ void bind_columns(nb::module_& module) {
       .def_prop_ro("type", &chunked::type)
       .def("__len__", &chunked::size)
       .def("to_arrow", export_column, without_gil{})
-      .def("wait", [](chunked const& self) { detail::backend_of(self.on)->wait(); }, without_gil{})
+      .def(
+          "wait", [](chunked const& self) { detail::backend_of(self.on)->wait(); }, without_gil{})
       .def("copy_to", copy, without_gil{});
 }
 

@@ -4,6 +4,7 @@
 #include "algorithm/runs.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace crossfoot::detail {
 namespace {
@@ -20,15 +21,17 @@ std::optional<key_bitmap> guess_range(backend& on, column_view const& keys) {
   std::vector<std::uint64_t> samples(count);
   buffer const memory = on.allocate(count * sizeof samples[0]);
   // An odd stride is less likely to meet a pattern in the keys.
-  on.run(sample_keys{rows, (keys.size() / count - 1) | 1, static_cast<std::uint64_t*>(memory.get())},
-         count);
+  on.run(
+      sample_keys{rows, (keys.size() / count - 1) | 1, static_cast<std::uint64_t*>(memory.get())},
+      count);
   on.copy_out(samples.data(), memory.get(), count * sizeof samples[0]);
 
   auto const [least, most] = std::ranges::minmax(samples);
   std::uint64_t const span = std::min(8 * keys.size(), max_span);
   if (most - least > span / 2) return {};
   std::vector<bool> seen(8 * count);
-  for (std::uint64_t const key : samples) seen[(key * 0x9e3779b97f4a7c15 >> 32) % seen.size()] = true;
+  for (std::uint64_t const key : samples)
+    seen[(key * 0x9e3779b97f4a7c15 >> 32) % seen.size()] = true;
   if (std::cmp_less(3 * std::count(seen.begin(), seen.end(), true), count)) return {};
   std::uint64_t const margin = std::min(least, (span - (most - least)) / 2);
   return key_bitmap{rows, std::min(least - margin, -span), static_cast<std::uint32_t>(span), {}};
@@ -37,7 +40,8 @@ std::optional<key_bitmap> guess_range(backend& on, column_view const& keys) {
 /// The groups that it takes for sorted, distinct `keys` to be their own ids, if few would be empty.
 std::optional<std::size_t> groups_as_ids(char const* operation, column const& keys) {
   if (is_unsigned(keys.type()) || coefficient_of(operation, keys.at(0)) < 0) return {};
-  auto const groups = static_cast<std::size_t>(coefficient_of(operation, keys.at(keys.size() - 1))) + 1;
+  auto const groups =
+      static_cast<std::size_t>(coefficient_of(operation, keys.at(keys.size() - 1))) + 1;
   return groups <= keys.size() + keys.size() / 4 ? std::optional{groups} : std::nullopt;
 }
 
@@ -75,8 +79,8 @@ std::optional<grouped> group_close_keys(executor const& on, char const* operatio
     recorder.record(groups, first, rows);
   };
   for_each_batch(worker, columns, add, key_index::max_batch_rows);
-  return grouped_access::make({distinct}, table, own ? std::optional{distinct.view()} : std::nullopt,
-                              recorder.ids());
+  return grouped_access::make({distinct}, table,
+                              own ? std::optional{distinct.view()} : std::nullopt, recorder.ids());
 }
 
 }  // namespace crossfoot::detail

@@ -3,8 +3,8 @@
 
 #include <crossfoot/accumulator/extreme.hpp>
 
-#include "algorithm/close_key_jobs.hpp"
 #include "algorithm/atomics.hpp"
+#include "algorithm/close_key_jobs.hpp"
 #include "algorithm/group_pass.hpp"
 #include "algorithm/key_jobs.hpp"
 #include "algorithm/run_jobs.hpp"
@@ -145,9 +145,10 @@ struct offer_extremes {
   }
 };
 
-using row_job = std::variant<find_invalid, count_present, find_bad_id, write_steps, write_groups,
-                             gather_rows, probe_sizes, offer_extremes, insert_keys, rehash_keys,
-                             write_sort_keys, write_ranks, decode_keys, gather_heads, count_heads,
-                             find_bad_offset, mark_segments, sample_keys, mark_keys, rank_keys, list_keys>;
+using row_job =
+    std::variant<find_invalid, count_present, find_bad_id, write_steps, write_groups, gather_rows,
+                 probe_sizes, offer_extremes, insert_keys, rehash_keys, write_sort_keys,
+                 write_ranks, decode_keys, gather_heads, count_heads, find_bad_offset,
+                 mark_segments, sample_keys, mark_keys, rank_keys, list_keys>;
 
 }  // namespace crossfoot::detail

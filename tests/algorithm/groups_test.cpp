@@ -48,11 +48,10 @@ struct sample_keys {
       };
       std::map<std::size_t, std::pair<bool, std::uint64_t>> values;
       for (std::size_t row = 0; row < rows; ++row) {
-        auto const [null, bits] =
-            values
-                .try_emplace(few ? labels[row] % 3 : labels[row], nulls && random.one_in(4),
-                             any_key(labels[row]))
-                .first->second;
+        auto const [null, bits] = values
+                                      .try_emplace(few ? labels[row] % 3 : labels[row],
+                                                   nulls && random.one_in(4), any_key(labels[row]))
+                                      .first->second;
         std::uint64_t const stored = null ? random.limb() : bits;
         column.push(
             from_bytes(&stored, column.type().size(), column.type().id() <= type_id::int64));
