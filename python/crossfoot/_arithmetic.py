@@ -37,9 +37,10 @@ def _one_chunk(values: Values) -> _core.Column:
 
 
 def _give(result: _core.Column, like: Values, single: bool) -> Any:
-    if not isinstance(like, Column):
-        return result_array(result)
-    return result_array(result)[0].as_py() if single else like.rows(result)
+    array = result_array(result)
+    if single:
+        return array[0].as_py()
+    return like.rows(array) if isinstance(like, Column) else array
 
 
 def _decimal(scale: int) -> _core.Type:

@@ -2,14 +2,14 @@
 
 import numbers
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from . import _core, _executors
-from ._options import Kind
+from ._options import FLOATS, Kind
 
 
 def is_arrow(value: object) -> bool:
@@ -129,9 +129,20 @@ class Column:
     def pieces(self) -> Iterator[_core.Column]:
         yield self.column()
 
-    def rows(self, result: _core.Column) -> Any:
-        """A result with a row for each of these, as the caller's kind of column."""
-        made = from_arrow(result_array(result), self.value)
+    def create(self, kind: Kind, scale: int, write: Callable[[_core.Column], None]) -> Any:
+        """`rows` of new totals. PyArrow's pool has memory at hand that needs no page faults."""
+        import pyarrow as pa
+
+        name = kind if kind in FLOATS else "int64"
+        stored = pa.decimal128(38, scale) if kind == "decimal" else pa.type_for_alias(name)
+        memory = pa.allocate_buffer(len(self.data) * stored.byte_width)
+        result = pa.Array.from_buffers(stored, len(self.data), [None, memory])
+        write(Column(result).column())
+        return self.rows(result)
+
+    def rows(self, result: Any) -> Any:
+        """An Arrow array with a row for each of these, as the caller's kind of column."""
+        made = from_arrow(result, self.value)
         if library_name(self.value) == "pandas":
             return made.set_axis(getattr(self.value, "index", made.index))
         return made

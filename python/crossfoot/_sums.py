@@ -19,8 +19,8 @@ def _dtype(kind: Kind) -> str:
     return kind if kind in FLOATS else "int64"
 
 
-def _element_type(kind: Kind, scale: int = 0) -> _core.Type:
-    return _core.Type.decimal128(scale) if kind == "decimal" else ELEMENTS[_dtype(kind)]
+def _element_type(kind: Kind) -> _core.Type:
+    return ELEMENTS[_dtype(kind)]
 
 
 def _require_only_axis(values: Column, axis: int | Sequence[int] | None) -> None:
@@ -74,9 +74,7 @@ def cumsum(x: Any, axis: int | None = None, *, dtype: Any = None) -> Any:
     if isinstance(values, Column):
         _require_only_axis(values, axis)
         rows = values.column()
-        out = _core.Column.empty(values.on, len(rows), _element_type(kind, rows.type.scale))
-        _core.scan(rows, len(rows), out)
-        return values.rows(out)
+        return values.create(kind, rows.type.scale, lambda out: _core.scan(rows, len(rows), out))
     if axis is None:
         return _scan_last_axis(values, [math.prod(values.shape)], kind)
     [scanned] = values.axes(axis)

@@ -56,26 +56,27 @@ struct float_block {
 };
 
 /// The window starts at position `base` and ends below the special values.
-template <class Float>
-CROSSFOOT_INLINE float_block add_floats(void const* data, std::size_t rows, uint64_t absolute,
-                                        uint64_t base) {
+template <class Float, bool Absolute>
+CROSSFOOT_INLINE float_block add_floats(void const* data, std::size_t rows, uint64_t base) {
   using traits = ieee<Float>;
-  uint64_t low = 0, high = 0, missed = 0;
+  uint64_t wrapped = 0, high = 0, missed = 0;
   for (std::size_t row = 0; row < rows; ++row) {
     uint64_t const bits = load_row<typename traits::bits>(data, row);
     uint64_t const size = bits & (traits::sign_bit - 1);
-    uint64_t const sign = (0 - (bits >> (8 * sizeof(Float) - 1))) & ~absolute;
     // Subnormals have the field 0, so they wrap around and miss.
-    uint64_t const shift = (size >> traits::fraction_bits) - 1 - base;
-    uint64_t const inside = shift < window_positions ? ~uint64_t{0} : 0;
-    uint64_t const significand = ((bits & (traits::hidden_bit - 1)) | traits::hidden_bit) & inside;
-    missed |= size & ~inside;
-    uint64_t const lower = significand << (shift & inside) & ((uint64_t{1} << 52) - 1);
-    uint64_t const upper = significand >> (52 - (shift & inside));
-    low += (lower ^ sign) - sign;
-    high += (upper ^ sign) - sign;
+    uint64_t shift = (size >> traits::fraction_bits) - (1 + base);
+    bool const inside = shift < window_positions;
+    uint64_t value = (bits & (traits::hidden_bit - 1)) | traits::hidden_bit;
+    bool const negative = static_cast<std::int64_t>(bits << (64 - 8 * sizeof(Float))) < 0;
+    value = negative && !Absolute ? 0 - value : value;
+    value = inside ? value : 0;
+    shift = inside ? shift : 0;
+    missed |= inside ? 0 : size;
+    wrapped += value << shift;
+    high += static_cast<uint64_t>(static_cast<std::int64_t>(value) >> (52 - shift));
   }
-  return {low, high, missed != 0};
+  // The low digits lie in [0, 2^52), so their sum is known from the total modulo 2^64.
+  return {wrapped - (high << 52), high, missed != 0};
 }
 
 CROSSFOOT_SIMD_CLONES
@@ -87,10 +88,14 @@ integer_block add_integer_block(void const* data, std::size_t rows, std::size_t 
 }
 
 CROSSFOOT_SIMD_CLONES
-float_block add_float_block(void const* data, std::size_t rows, std::size_t width,
-                            uint64_t absolute, uint64_t base) {
-  return width == 8 ? add_floats<double>(data, rows, absolute, base)
-                    : add_floats<float>(data, rows, absolute, base);
+float_block add_float_block(void const* data, std::size_t rows, std::size_t width, bool absolute,
+                            uint64_t base) {
+  if (width == 8) {
+    return absolute ? add_floats<double, true>(data, rows, base)
+                    : add_floats<double, false>(data, rows, base);
+  }
+  return absolute ? add_floats<float, true>(data, rows, base)
+                  : add_floats<float, false>(data, rows, base);
 }
 
 /// One thread's sum of blocks without nulls. It counts special values, but not rows.
@@ -133,8 +138,7 @@ class block_adder<Float> {
   block_adder(valid_range<int128> const&, bool absolute) : absolute_{absolute} {}
 
   void add(void const* data, std::size_t rows) {
-    float_block const block =
-        add_float_block(data, rows, sizeof(Float), 0 - uint64_t{absolute_}, base_);
+    float_block const block = add_float_block(data, rows, sizeof(Float), absolute_, base_);
     state_.add_at(block.low, base_);
     state_.add_at(block.high, base_ + 52);
     if (block.missed) add_missed(data, rows);
