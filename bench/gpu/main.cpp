@@ -18,10 +18,16 @@ int main(int argc, char** argv) try {
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
   app.add_option("--filter", filter, "Run the cases that match this regular expression");
+  bool sweep = false;
+  app.add_flag("--sweep", sweep, "Time many kinds of input, with no baseline");
   CLI11_PARSE(app, argc, argv);
   chosen.wants = [&](std::string const& name) {
     return std::regex_search(name, std::regex{filter});
   };
+  if (sweep) {
+    bench::run_sweep(chosen);
+    return 0;
+  }
   return bench::run_cases(chosen) ? 0 : 1;
 } catch (std::exception const& failure) {
   std::fprintf(stderr, "crossfoot-bench: %s\n", failure.what());

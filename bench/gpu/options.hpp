@@ -15,4 +15,7 @@ struct options {
 /// Returns whether every result was right.
 bool run_cases(options const& chosen);
 
+/// Prints times alone, as CSV tables. The longest column has 32 times the chosen rows.
+void run_sweep(options const& chosen);
+
 }  // namespace crossfoot::bench
