@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import _core
-from ._columns import Column, is_arrow, result_array
+from ._columns import Column, is_arrow, result_array, to_list
 from ._inputs import Values, load, require_pair, require_vector
 from ._options import FLOATS, checked_scale, rounding_mode
 
@@ -39,7 +39,7 @@ def _one_chunk(values: Values) -> _core.Column:
 def _give(result: _core.Column, like: Values, single: bool) -> Any:
     array = result_array(result)
     if single:
-        return array[0].as_py()
+        return to_list(array)[0]
     return like.rows(array) if isinstance(like, Column) else array
 
 

@@ -1,8 +1,10 @@
 """Columns that come by Arrow's capsule interface, or as Python objects."""
 
+import datetime
+import functools
 import numbers
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -18,7 +20,13 @@ def is_arrow(value: object) -> bool:
 
 def library_name(value: object) -> str:
     """Of the class that a library itself defines, if `value` is of a user's subclass."""
-    names = [base.__module__.partition(".")[0] for base in type(value).__mro__]
+    of_value: type = type(value)
+    return _library_of(of_value)
+
+
+@functools.cache
+def _library_of(kind: type) -> str:
+    names = [base.__module__.partition(".")[0] for base in kind.__mro__]
     return next((name for name in names if name in ("pandas", "polars")), names[0])
 
 
@@ -28,30 +36,92 @@ def kind_of(stored: Any) -> Kind:
 
     if pa.types.is_dictionary(stored):
         return kind_of(stored.value_type)
+    refuse_extension(stored)
     if pa.types.is_integer(stored):
         return "integer"
     kinds: dict[Any, Kind] = {pa.null(): "null", pa.float32(): "float32", pa.float64(): "float64"}
     return kinds.get(stored, "decimal")
 
 
+def refuse_extension(stored: Any) -> None:
+    """The library would see only the storage, such as the ordinal of a pandas period."""
+    import pyarrow as pa
+
+    stored = stored.value_type if pa.types.is_dictionary(stored) else stored
+    if isinstance(stored, pa.BaseExtensionType):
+        raise TypeError(
+            f"a column has the type {stored.extension_name}; cast it to numbers, text or dates"
+        )
+
+
+def refuse_polars_int128(dtypes: Iterable[Any]) -> None:
+    """Polars exports them in a format of its own."""
+    for name in map(str, dtypes):
+        if name in ("Int128", "UInt128"):
+            raise TypeError(f"Arrow has no {name}; cast the column to Decimal(38, 0)")
+
+
+def _from_pandas(value: Any) -> Any:
+    """A series, or its Python objects, which Arrow would force into the type of the first."""
+    pandas = sys.modules["pandas"]
+    if isinstance(value, pandas.DataFrame):
+        _require_one_column(value.shape[1])
+        value = value.iloc[:, 0]
+    elif not isinstance(value, pandas.Series):
+        value = pandas.Series(value)
+    if value.dtype != object:
+        return value
+    return np.where(pandas.isna(value), np.array(None), value.to_numpy())
+
+
+def _require_one_column(count: int) -> None:
+    if count != 1:
+        raise TypeError(f"the table has {count} columns; pass one, or call total")
+
+
+def _source(value: Any) -> Any:
+    return _from_pandas(value) if library_name(value) == "pandas" else value
+
+
 def to_arrow(value: Any, *, keys: bool = False) -> Any:
     """A chunked array. Python objects are read as amounts, unless they are `keys`."""
     import pyarrow as pa
 
+    value = _source(value)
     if hasattr(value, "__arrow_c_stream__"):
+        if library_name(value) == "polars":
+            refuse_polars_int128(getattr(value, "dtypes", None) or [getattr(value, "dtype", None)])
         data = pa.chunked_array(value)
+    elif isinstance(value, np.ndarray) and value.dtype.kind not in "OUT":
+        native = value.astype(value.dtype.newbyteorder("="), copy=False)
+        data = pa.chunked_array([pa.array(native.ravel())])
     elif isinstance(value, np.ndarray) and value.dtype != object:
-        data = pa.chunked_array([pa.array(value.ravel())])
+        # From NumPy's own text, Arrow would drop all that follows a NUL.
+        data = pa.chunked_array([pa.array(value.ravel().tolist(), pa.large_string())])
     elif hasattr(value, "__arrow_c_array__"):
         data = pa.chunked_array([pa.array(value)])
     else:
         items = value.ravel().tolist() if isinstance(value, np.ndarray) else value
-        data = pa.chunked_array([pa.array(items) if keys else _from_amounts(items)])
+        data = pa.chunked_array([_from_keys(items) if keys else _from_amounts(items)])
     if not pa.types.is_struct(data.type):
         return data
-    if data.type.num_fields != 1:
-        raise TypeError(f"the table has {data.type.num_fields} columns; pass one, or call total")
+    _require_one_column(data.type.num_fields)
     return data.flatten()[0]
+
+
+def _from_keys(items: list[Any]) -> Any:
+    """Left to itself, Arrow cuts times to the unit of the first, and so joins groups."""
+    import pyarrow as pa
+
+    made = pa.array(items)
+    if not (pa.types.is_date(made.type) or pa.types.is_timestamp(made.type)):
+        return made
+    times = [item for item in items if isinstance(item, datetime.datetime)]
+    if 0 < len(times) < len(made) - made.null_count or len({t.tzinfo is None for t in times}) > 1:
+        raise TypeError("keys cannot mix dates, times with a zone and times without one")
+    if any(getattr(time, "nanosecond", 0) for time in times):
+        return pa.array(items, pa.timestamp("ns", made.type.tz))
+    return made
 
 
 def _from_amounts(items: list[Any]) -> Any:
@@ -81,6 +151,16 @@ def _all_integers(value: Any) -> bool:
     return not is_arrow(value) and all(isinstance(item, numbers.Integral | None) for item in items)
 
 
+def to_list(result: Any) -> list[Any]:
+    """PyArrow cannot make a Decimal whose scale lies beyond 38 either way."""
+    import pyarrow as pa
+
+    if not pa.types.is_decimal128(result.type) or abs(result.type.scale) <= 38:
+        return list(result.to_pylist())
+    units, exponent = result.view(pa.decimal128(38)).to_pylist(), -result.type.scale
+    return [None if one is None else Decimal(f"{one}E{exponent}") for one in units]
+
+
 def from_arrow(result: Any, like: Any) -> Any:
     """An Arrow array as the kind of column that `like` is."""
     import pyarrow as pa
@@ -98,7 +178,7 @@ def from_arrow(result: Any, like: Any) -> Any:
             return np.array(result.to_pylist(), dtype=object)
         return result.to_numpy(zero_copy_only=False, writable=True)
     if not is_arrow(like):
-        return result.to_pylist()
+        return to_list(result)
     return pa.chunked_array([result]) if hasattr(like, "__arrow_c_stream__") else result
 
 
@@ -115,9 +195,10 @@ class Column:
 
     def __init__(self, value: Any) -> None:
         self.value = value
-        self.data = to_arrow(value)
+        source = _source(value)
+        self.data = to_arrow(source)
         self.kind = kind_of(self.data.type)
-        if self.kind == "decimal" and _all_integers(value):
+        if self.kind == "decimal" and _all_integers(source):
             self.kind = "integer"
         self.on = _executors.host()
         self.shape = list(value.shape) if isinstance(value, np.ndarray) else [len(self.data)]

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._arrays import Array, refuse_elements
-from ._columns import Column, is_arrow
+from ._columns import Column, is_arrow, library_name
 from ._libraries import Library, NumPy, library_of
 
 Values: TypeAlias = Array | Column
@@ -39,6 +39,8 @@ def as_sequence(value: Any) -> Any:
     """What `to_arrow` takes."""
     if is_arrow(value) or isinstance(value, np.ndarray | list):
         return value
+    if library_name(value) == "pandas" and isinstance(value, Iterable) and hasattr(value, "dtype"):
+        return value  # An index or an extension array.
     if isinstance(value, str | bytes | bytearray | Mapping) or not isinstance(value, Iterable):
         raise TypeError(f"expected an array, a column or a list, not {type(value).__name__}")
     return list(value)
@@ -58,8 +60,19 @@ def require_pair(operation: str, a: Values, b: Values) -> None:
     require_vector(operation, b)
     if a.shape != b.shape:
         raise ValueError(f"{operation}: the lengths {a.shape[0]} and {b.shape[0]} differ")
+    if isinstance(a, Column):
+        require_aligned(operation, a.value, b.value)
     if a.place != b.place:
         raise ValueError(f"{operation}: one input is on {_name(a)}, and the other on {_name(b)}")
+
+
+def require_aligned(operation: str, a: Any, b: Any) -> None:
+    """Rows pair up by position, where pandas would pair them by label."""
+    labelled = all(library_name(one) == "pandas" and hasattr(one, "index") for one in (a, b))
+    if labelled and not a.index.equals(b.index):
+        raise ValueError(
+            f"{operation}: the indexes differ; align the series, or reset both indexes"
+        )
 
 
 def _name(values: Values) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from . import _core
 from ._arrays import Array
 from ._columns import Column, from_arrow, to_arrow
-from ._inputs import as_array, as_sequence, load, require_pair
+from ._inputs import as_array, as_sequence, load, require_aligned, require_pair
 from ._options import ELEMENTS, FLOATS, Kind, Number, result_kind, to_number
 from ._statistics import reduce, total_type
 from ._tables import total
@@ -127,6 +127,7 @@ def _group_columns(keys: Any, x: Any, dtype: Any) -> tuple[Any, Any]:
     labels, values = to_arrow(keys, keys=True), Column(x)
     if len(labels) != len(values.data):
         raise ValueError(f"group_sum: the lengths {len(labels)} and {len(values.data)} differ")
+    require_aligned("group_sum", keys, x)
     if result_kind(values.kind, dtype) != values.kind:
         raise TypeError("group_sum takes a dtype only for arrays with integer keys")
     groups = total(pa.table({"keys": labels, "x": values.data}), "x", "keys", ["sum"])

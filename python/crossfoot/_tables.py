@@ -8,7 +8,14 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from . import _core, _executors
-from ._columns import is_arrow, kind_of, library_name, to_arrow
+from ._columns import (
+    is_arrow,
+    kind_of,
+    library_name,
+    refuse_extension,
+    refuse_polars_int128,
+    to_arrow,
+)
 from ._inputs import as_sequence
 from ._options import EXTRA_DECIMALS, FLOATS, checked_scale, require_nearest, rounding_mode
 
@@ -31,29 +38,51 @@ def _is_column(value: Any) -> bool:
     return type(value).__name__.endswith(("Series", "Array"))
 
 
-def _select(frame: Any, names: list[str]) -> Any:
-    """With a name missing, the whole frame, whose columns the error will list."""
-    levels = frame.index.names if library_name(frame) == "pandas" else []
-    others = [name for name in names if name not in frame.columns]
-    if not set(others) <= set(levels):
-        return frame
-    chosen = frame[[name for name in names if name not in others]]
-    return chosen.reset_index(others).reset_index(drop=True) if levels else chosen
+def _select(table: Any, names: list[str]) -> Any:
+    """With a name missing, the whole table, whose columns the error will list."""
+    if isinstance(table, Mapping):
+        return {name: table[name] for name in names} if set(names) <= set(table) else table
+    if library_name(table) == "polars":
+        return table[names] if set(names) <= set(table.columns) else table
+    if library_name(table) != "pandas" or not set(names) <= {*table.columns, *table.index.names}:
+        return table
+    level = table.index.get_level_values
+    return {name: table[name] if name in table.columns else level(name) for name in names}
 
 
-def _reader(table: Any, amount: str, needed: Sequence[str] = ()) -> pa.RecordBatchReader:
-    """A dataframe converts every column that it exports, so it is asked only for those `needed`."""
+def _reader(
+    table: Any, amount: str, keys: Sequence[str], *, whole: bool = False
+) -> pa.RecordBatchReader:
+    """A dataframe converts every column that it exports, so it is asked only for those needed."""
     import pyarrow as pa
 
-    if isinstance(table, Mapping):
-        table = pa.table({k: to_arrow(as_sequence(v), keys=k != amount) for k, v in table.items()})
-    elif not is_arrow(table) or _is_column(table):
+    if not isinstance(table, Mapping) and (not is_arrow(table) or _is_column(table)):
         raise TypeError(f"expected a table or a dataframe, not {type(table).__name__}")
+    if not whole:
+        table = _select(table, list(dict.fromkeys([*keys, amount])))
+    if isinstance(table, Mapping):
+        as_key = {name: name != amount or name in keys for name in table}
+        table = pa.table({k: to_arrow(as_sequence(v), keys=as_key[k]) for k, v in table.items()})
     elif not hasattr(table, "__arrow_c_stream__"):
         table = pa.record_batch(table)
-    elif needed and library_name(table) in ("pandas", "polars"):
-        table = _select(table, list(dict.fromkeys(needed)))
+    elif library_name(table) == "polars":
+        refuse_polars_int128(table.dtypes)
     return pa.RecordBatchReader.from_stream(table)
+
+
+def _ranks(table: Any, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """The places of the rows among their categories, if those have an order of their own."""
+    import pyarrow as pa
+
+    if not pa.types.is_dictionary(column.type):
+        return None
+    # DuckDB's dictionaries are its enums, which it orders but does not mark so.
+    if not (column.type.ordered or library_name(table).endswith("duckdb")):
+        return None
+    chunks = [chunk for chunk in column.chunks if chunk.null_count < len(chunk)]
+    if not all(chunk.dictionary.equals(chunks[0].dictionary) for chunk in chunks):
+        raise ValueError("balance: the ordered categories of order_by differ from chunk to chunk")
+    return pa.chunked_array([chunk.indices for chunk in column.chunks], column.type.index_type)
 
 
 def _amount_kind(schema: pa.Schema, amount: str) -> Any:
@@ -111,7 +140,10 @@ class Totals:
     def add(self, table: Any) -> Self:
         """Adds the rows of a table, a dataframe or a stream of record batches."""
         query = self._query
-        reader = _reader(table, query.amount, [*query.by, query.amount])
+        reader = _reader(table, query.amount, query.by)
+        for field in reader.schema:
+            if field.name in query.by:
+                refuse_extension(field.type)
         kind, mode = _amount_kind(reader.schema, query.amount), _core.Rounding[query.rounding]
         scale = EXTRA_DECIMALS if query.scale is None else query.scale
         if kind in FLOATS:
@@ -229,22 +261,26 @@ def balance(
     """The rows of `table`, in their order, with a column `name` of exact running balances.
 
     Each group of the keys `by` has its own balance. Rows count in the order of the column
-    `order_by`, and otherwise in their own. `opening` is a table of keys and amounts that count
-    before all rows. The balances have the types of `cumsum`.
+    `order_by`, or of its categories if they are ordered, and otherwise in their own. `opening` is a
+    table of keys and amounts that count before all rows. The balances have the types of `cumsum`.
     """
     import pyarrow as pa
 
     keys = names_of(by)
-    rows = _reader(table, amount).read_all()
+    order = names_of(None if order_by is None else [order_by])
+    rows = _reader(table, amount, keys + order, whole=True).read_all()
     if name in rows.column_names:
         raise ValueError(f"the table has a column named {name!r}; give the balances another name=")
     kinds = {_amount_kind(rows.schema, amount)}
     if opening is not None:
-        opening = _reader(opening, amount, [*keys, amount])
+        opening = _reader(opening, amount, keys)
         kinds.add(_amount_kind(opening.schema, amount))
         opening = opening.__arrow_c_stream__()
+    read, at = rows, -1 if order_by is None else rows.schema.get_field_index(order_by)
+    if at >= 0 and (ranks := _ranks(table, rows.column(at))) is not None:
+        read, order_by = rows.append_column(name, ranks), name
     made = _core.balance(
-        _executors.host(), rows.__arrow_c_stream__(), opening, amount, keys, order_by
+        _executors.host(), read.__arrow_c_stream__(), opening, amount, keys, order_by
     )
     result = rows.append_column(name, pa.record_batch(made).column(0))
     return _to_int64(result, rows.num_columns) if kinds <= {"integer", "null"} else result

@@ -2,6 +2,7 @@
 
 import decimal as context
 import itertools
+from datetime import UTC, datetime
 from decimal import Decimal
 from fractions import Fraction
 
@@ -172,3 +173,63 @@ def test_group_sums_by_any_key():
 def test_bad_columns_are_named(x, error, words):
     with pytest.raises(error, match=words):
         cf.sum(x)
+
+
+@pytest.mark.parametrize(
+    ("x", "words"),
+    [
+        (pd.Series([1.5, True]), "bool"),
+        (pd.Series([2.5, Decimal(1)]), "floats cannot be mixed"),
+        (pd.Series(pd.period_range("2020", periods=2, freq="M")), "pandas.period"),
+        (pd.DataFrame(index=[5, 3, 9]), "0 columns"),
+        (pl.Series([1], dtype=pl.Int128), "Int128"),
+        (pl.DataFrame({"a": [1]}, {"a": pl.Int128}), "Int128"),
+    ],
+)
+def test_dataframe_types_are_not_cast_in_silence(x, words):
+    with pytest.raises(TypeError, match=words):
+        cf.sum(x)
+
+
+def test_pandas_objects_are_read_as_lists_are():
+    assert bits(cf.sum(pd.Series([10**30, None, pd.NA, 1]))) == bits(10**30 + 1)
+    mixed = pd.Series([Decimal("1.5"), np.nan, 10**30, "0.25"])
+    assert bits(cf.sum(mixed)) == bits(Decimal(f"{10**30 + 1}.75"))
+    assert bits(cf.total(mixed.to_frame("x"), "x")["sum"][0].as_py()) == bits(cf.sum(mixed))
+
+
+def test_pandas_indexes_arrays_and_frames_of_one_column():
+    assert bits(cf.sum(pd.array([1, None, 2], "Int64"))) == bits(3)
+    assert bits(cf.sum(pd.Categorical([1.5, None, 1.5]))) == bits(3.0)
+    assert cf.cumsum(pd.Index([1.0, None, 2.0])).tolist() == [1, 1, 3]
+    assert cf.cumsum(pd.DataFrame({"a": [1, 2]}, index=[5, 3])).to_dict() == {5: 1, 3: 3}
+
+
+@pytest.mark.parametrize("call", [cf.dot, cf.multiply, cf.group_sum])
+def test_series_with_different_indexes_are_refused(call):
+    with pytest.raises(ValueError, match="indexes differ"):
+        call(pd.Series([1, 2]), pd.Series([10, 20], index=[1, 0]))
+
+
+def test_distinct_keys_stay_distinct():
+    for keys in (
+        [pd.Timestamp(1), pd.Timestamp(2)],
+        pd.DatetimeIndex([1, 2]),
+        np.array(["a\0b", "a\0c"]),
+        np.array(["a", "b"], "T"),
+    ):
+        found, sums = cf.group_sum(keys, [1, 2])
+        assert (list(found), sums) == (list(keys), [1, 2])
+    noon = datetime(2020, 1, 1, 12)
+    for keys in [noon.date(), noon], [noon, noon.replace(tzinfo=UTC)]:
+        with pytest.raises(TypeError, match="cannot mix"):
+            cf.group_sum(keys, [1, 2])
+
+
+def test_a_masked_array_in_the_other_byte_order():
+    assert bits(cf.sum(np.ma.array([1, 2, 4], ">f8", mask=[0, 1, 0]))) == bits(5.0)
+
+
+def test_lists_take_scales_past_38():
+    assert bits(cf.multiply("3e-25", "-5e-25")) == bits(Decimal("-15E-50"))
+    assert bits(cf.rescale(["1e-50", None], 51)) == bits([Decimal("10E-51"), None])

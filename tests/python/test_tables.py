@@ -193,3 +193,39 @@ def test_what_is_no_table_and_a_stream_that_fails():
     for value in pl.LazyFrame({"amount": [1]}), pa.chunked_array([[1]]), [1]:
         with pytest.raises(TypeError, match=type(value).__name__):
             cf.total(value, "amount")
+
+
+def test_ordered_categories_count_in_their_own_order():
+    months, rows = ["Jan", "Feb", "Mar"], {"n": [4, 8, 1, 2], "month": ["Mar", None, "Jan", "Feb"]}
+    for table in (
+        pd.DataFrame(rows).astype({"month": pd.CategoricalDtype(months, ordered=True)}),
+        pl.DataFrame(rows, {"n": pl.Int64, "month": pl.Enum(months)}),
+        duckdb.from_arrow(pa.table(rows)).select("n, month::enum('Jan', 'Feb', 'Mar') as month"),
+    ):
+        result = cf.balance(table, "n", order_by="month")
+        assert result.to_pydict() == {**rows, "balance": [7, 15, 1, 3]}
+    unordered = pd.DataFrame(rows).astype({"month": pd.CategoricalDtype(months)})
+    assert cf.balance(unordered, "n", order_by="month")["balance"].to_pylist() == [7, 15, 3, 2]
+    chunks = [pa.DictionaryArray.from_arrays([0], [month], ordered=True) for month in months]
+    with pytest.raises(ValueError, match="differ from chunk to chunk"):
+        cf.balance({"n": [1, 2, 3], "month": pa.chunked_array(chunks)}, "n", order_by="month")
+
+
+def test_periods_do_not_come_back_as_ordinals():
+    frame = pd.DataFrame({"n": [1, 2], "month": pd.PeriodIndex(["2020-02", "2020-01"], freq="M")})
+    with pytest.raises(TypeError, match=r"pandas\.period"):
+        cf.total(frame, "n", "month")
+    assert cf.balance(frame, "n", order_by="month")["balance"].to_pylist() == [3, 2]
+
+
+def test_other_columns_of_a_dict_are_not_read_and_order_by_is_one_name():
+    assert cf.total({"n": [1, 2], "note": [object(), 1]}, "n")["sum"].to_pylist() == [3]
+    with pytest.raises(TypeError, match="a name is a str, not list"):
+        cf.balance({"n": [1]}, "n", order_by=["n"])
+
+
+@pytest.mark.parametrize("hold", [dict, pd.DataFrame])
+def test_amounts_that_are_also_keys_compare_by_value(hold):
+    table = hold({"n": [Decimal(10), Decimal(9), Decimal("9.0")]})
+    assert cf.total(table, "n", "n").to_pydict() == {"n": [9, 10], "count": [2, 1], "sum": [18, 10]}
+    assert cf.balance(table, "n", order_by="n")["balance"].to_pylist() == [28, 9, 18]
