@@ -40,7 +40,9 @@ struct mark_keys {
     std::uint64_t const offset = map.offset(row);
     if (offset >= map.span) return errc::bad_argument;
     auto const bit = static_cast<std::uint32_t>(offset + 1);
-    if ((load_stale(map.bits.heads + bit / 32) >> bit % 32 & 1) == 0) set_bit(map.bits.heads, bit);
+    if ((load_stale(map.bits.heads + bit / 32) >> bit % 32 & 1) != 0) return errc::none;
+    // In sorted input, all rows of a key would queue on its word.
+    if (row == 0 || map.offset(row - 1) != offset) set_bit(map.bits.heads, bit);
     return errc::none;
   }
 };

@@ -59,26 +59,30 @@ bool key_index::look_up(level& keys, key_rows const& rows, std::size_t first, st
   // Even if all missed keys differ, they leave a quarter of the slots empty.
   auto const capacity =
       static_cast<std::uint32_t>(std::min(keys.slot_count() / 4 * 3 - keys.count, count));
-  buffer const memory = backend_->allocate((2 + std::size_t{2} * capacity) * sizeof(std::uint32_t));
+  struct {
+    std::uint32_t missed, repeats, added;
+  } counted{};
+  buffer const memory =
+      backend_->allocate(sizeof counted + std::size_t{2} * capacity * sizeof(std::uint32_t));
   auto* const counters = static_cast<std::uint32_t*>(memory.get());
-  auto const fetch = [&](int counter) {
-    std::uint32_t value = 0;
-    backend_->copy_out(&value, counters + counter, sizeof value);
-    return value;
-  };
-  backend_->fill(counters, 0, 2 * sizeof *counters);
-  miss_list const misses{counters + 2, counters, capacity};
+  backend_->fill(counters, 0, sizeof counted);
+  miss_list const misses{counters + 3, counters, counters + 1, capacity};
   backend_->find_keys(keys.table, rows, first, count, misses);
-  std::uint32_t const missed = fetch(0);
+  backend_->copy_out(&counted, counters, sizeof counted);
+  std::uint32_t const missed = counted.missed;
   if (missed == 0) return true;
 
   using enum insert_keys::step;
   for (auto const step : {claim, number, assign}) {
     backend_->run(insert_keys{step, keys.table, rows, misses.rows, misses.rows + capacity,
-                              keys.count, counters + 1},
+                              keys.count, counters + 2},
                   std::min(missed, capacity));
   }
-  keys.count += fetch(1);
+  backend_->copy_out(&counted, counters, sizeof counted);
+  keys.count += counted.added;
+  if (counted.repeats != 0 && missed <= capacity) {
+    backend_->find_keys(keys.table, rows, first, count, misses);
+  }
   if (keys.count > keys.slot_count() / 2) resize(keys, 4 * keys.slot_count());
   return missed <= capacity;
 }

@@ -56,9 +56,13 @@ struct key_table {
 };
 
 /// The rows whose keys a lookup did not find. `*count` goes on past `capacity`.
+///
+/// A row that has the key of the missed row before it may set `*repeats` instead of being listed.
+/// In sorted input nearly every row is one, and a second lookup costs it far less than entering it.
 struct miss_list {
   std::uint32_t* rows;
   std::uint32_t* count;
+  std::uint32_t* repeats;
   std::uint32_t capacity;
 };
 

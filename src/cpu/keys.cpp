@@ -27,7 +27,12 @@ void cpu_backend::find_keys(key_table const& table, key_rows const& rows, std::s
         while (table.slots[slots[i]].blocks(keys[i])) slots[i] = table.after(slots[i]);
         std::uint32_t const state = table.slots[slots[i]].state;
         rows.store_id(start + i, state - 1);
-        if (state == key_slot::empty) missed[missing++] = static_cast<std::uint32_t>(start + i);
+        if (state != key_slot::empty) continue;
+        if (i != 0 && keys[i - 1].same_key(keys[i])) {
+          raise_to(misses.repeats, 1);
+        } else {
+          missed[missing++] = static_cast<std::uint32_t>(start + i);
+        }
       }
       if (missing == 0) continue;
       std::uint32_t const at = fetch_add(misses.count, missing);

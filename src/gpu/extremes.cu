@@ -9,7 +9,8 @@ namespace crossfoot::detail {
 extreme_report gpu_backend::find_extreme(column_view const& values, bool maximum) {
   auto const scope = enter();
   type const of = values.type();
-  buffer const memory = allocate(device_.max_blocks() * sizeof(extreme_report));
+  // Filled, since the copy also reads the padding of the reports.
+  buffer const memory = allocate_filled(device_.max_blocks() * sizeof(extreme_report));
   auto const search = [&]<class Bits>(Bits) {
     return launch_reduce<extreme_partial<Bits>>(
         device_, source_of<Bits>(values),

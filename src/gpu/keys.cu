@@ -62,6 +62,10 @@ __global__ void __launch_bounds__(key_threads)
       if (i * warp_lanes >= left) continue;
       rows.store_id(row_of(i), held[i].state - 1);
       if (held[i].state != key_slot::empty) continue;
+      if (row_of(i) != first && rows.key(row_of(i) - 1).same_key(keys[i])) {
+        raise_to(misses.repeats, 1);
+        continue;
+      }
       std::uint32_t const at = fetch_add(misses.count, 1);
       if (at < misses.capacity) misses.rows[at] = static_cast<std::uint32_t>(row_of(i));
     }
