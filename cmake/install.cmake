@@ -12,7 +12,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/crossfoot)
 install(EXPORT crossfoot NAMESPACE crossfoot:: FILE crossfoot-targets.cmake DESTINATION ${package})
 configure_file(cmake/crossfoot-config.cmake.in package/crossfoot-config.cmake @ONLY)
 write_basic_package_version_file(package/crossfoot-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package})
 
 if(CROSSFOOT_COMMAND)

@@ -4,7 +4,6 @@ import dataclasses
 import math
 import operator
 import threading
-import typing
 from typing import Any, Self
 
 import numpy as np
@@ -13,10 +12,9 @@ from numpy.typing import NDArray
 from . import _core
 from ._arithmetic import is_single
 from ._inputs import Values, load
-from ._options import FLOATS, MAX_SCALE, Kind, Number, result_kind, to_number
+from ._options import FLOATS, KINDS, MAX_SCALE, Kind, Number, result_kind, to_number
 from ._statistics import reduce, total_type
 
-_KINDS: tuple[Kind, ...] = typing.get_args(Kind)  # A merge has the later of two kinds.
 _SPECIALS = (math.nan, math.inf, -math.inf)
 _FLOAT32_SHIFT = 1074 - 149
 _FORMAT_VERSION = 1
@@ -24,7 +22,7 @@ _FORMAT_VERSION = 1
 # The lanes, as docs/formats.md lays them out.
 _COUNT_LANES = 2
 _TOTAL_LANES = 68
-_FLAG_LANES = len(_KINDS) + len(_SPECIALS) + MAX_SCALE + 1
+_FLAG_LANES = len(KINDS) + len(_SPECIALS) + MAX_SCALE + 1
 _BAD_LANES = "these lanes are no sum of the lanes of accumulators"
 
 
@@ -43,7 +41,7 @@ class _State:
         scale = max(self.scale, other.scale)
         special = self.special + other.special
         return _State(
-            max(self.kind, other.kind, key=_KINDS.index),
+            max(self.kind, other.kind, key=KINDS.index),
             self.count + other.count,
             self.units_at(scale) + other.units_at(scale),
             scale,
@@ -116,7 +114,7 @@ class Accumulator:
     def lanes(self) -> NDArray[np.int64]:
         """The state as int64 lanes, always as many, for an all-reduce with a plain sum."""
         state = self._state
-        flags = [kind == state.kind for kind in _KINDS]
+        flags = [kind == state.kind for kind in KINDS]
         flags += [str(special) == str(state.special) for special in _SPECIALS]
         flags += [scale == state.scale for scale in range(MAX_SCALE + 1)]
         units = state.units if state.kind in FLOATS else state.units_at(MAX_SCALE)
@@ -130,12 +128,12 @@ class Accumulator:
         wanted = _FLAG_LANES + _COUNT_LANES + _TOTAL_LANES
         if len(given) != wanted:
             raise ValueError(f"an accumulator has {wanted} lanes, not {len(given)}")
-        kinds, specials = given[: len(_KINDS)], given[len(_KINDS) :][: len(_SPECIALS)]
+        kinds, specials = given[: len(KINDS)], given[len(KINDS) :][: len(_SPECIALS)]
         scales = given[len(kinds) + len(specials) : _FLAG_LANES]
         scale = max((scale for scale, seen in enumerate(scales) if seen), default=0)
         if min(given[:-1]) < 0 or sum(kinds) != sum(scales):
             raise ValueError(_BAD_LANES)
-        seen = sum((_State(kind) for kind, n in zip(_KINDS, kinds, strict=True) if n), _State())
+        seen = sum((_State(kind) for kind, n in zip(KINDS, kinds, strict=True) if n), _State())
         unit = 1 if seen.kind in FLOATS else 10 ** (MAX_SCALE - scale)
         units, rest = divmod(_join(given[-_TOTAL_LANES:]), unit)
         if rest:

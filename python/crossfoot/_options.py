@@ -2,7 +2,7 @@
 
 import operator
 from decimal import Decimal
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -12,6 +12,7 @@ Number: TypeAlias = float | int | Decimal
 
 # What values are. Text is "decimal", and "null" has no values to tell by.
 Kind: TypeAlias = Literal["null", "integer", "decimal", "float32", "float64"]
+KINDS: tuple[Kind, ...] = get_args(Kind)  # A merge has the later of two kinds.
 
 FLOATS = {"float32": _core.Type.float32(), "float64": _core.Type.float64()}
 ELEMENTS = {**FLOATS, "int32": _core.Type.int32(), "int64": _core.Type.int64()}

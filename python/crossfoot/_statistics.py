@@ -113,8 +113,8 @@ def mean(
 
 def var(
     x: Any,
-    ddof: int = 1,
     *,
+    ddof: int = 1,
     scale: int | None = None,
     rounding: str = "half_even",
     dtype: Any = None,
@@ -130,8 +130,8 @@ def var(
 
 def std(
     x: Any,
-    ddof: int = 1,
     *,
+    ddof: int = 1,
     scale: int | None = None,
     rounding: str = "half_even",
     dtype: Any = None,

@@ -17,7 +17,15 @@ from ._columns import (
     to_arrow,
 )
 from ._inputs import as_sequence
-from ._options import EXTRA_DECIMALS, FLOATS, checked_scale, require_nearest, rounding_mode
+from ._options import (
+    EXTRA_DECIMALS,
+    FLOATS,
+    KINDS,
+    Kind,
+    checked_scale,
+    require_nearest,
+    rounding_mode,
+)
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -109,6 +117,35 @@ class _Query:
     scale: int | None
     rounding: str
 
+    def read(self, table: Any) -> tuple[_core.Totals, Kind]:
+        reader = _reader(table, self.amount, self.by)
+        for field in reader.schema:
+            if field.name in self.by:
+                refuse_extension(field.type)
+        kind, mode = _amount_kind(reader.schema, self.amount), _core.Rounding[self.rounding]
+        scale = EXTRA_DECIMALS if self.scale is None else self.scale
+        if kind in FLOATS:
+            require_nearest(kind, self.scale, mode)
+        state = _core.Totals.read(
+            _executors.host(),
+            reader.__arrow_c_stream__(),
+            self.amount,
+            self.by,
+            [_core.Statistic[name] for name in self.stats],
+            None if kind in FLOATS else scale,
+            self.scale is None,
+            mode,
+        )
+        return state, kind
+
+    def as_floats(self, nulls: _core.Totals, kind: Kind) -> _core.Totals:
+        """Amounts of the null type count as integers, until floats show what they stood for."""
+        import pyarrow as pa
+
+        keys = pa.record_batch(nulls.result())
+        columns = {name: keys[name] for name in self.by}
+        return self.read(pa.table({**columns, self.amount: pa.nulls(len(keys), kind)}))[0]
+
 
 class Totals:
     """The state of `total`: it takes table after table, merges with others, and pickles.
@@ -139,26 +176,7 @@ class Totals:
 
     def add(self, table: Any) -> Self:
         """Adds the rows of a table, a dataframe or a stream of record batches."""
-        query = self._query
-        reader = _reader(table, query.amount, query.by)
-        for field in reader.schema:
-            if field.name in query.by:
-                refuse_extension(field.type)
-        kind, mode = _amount_kind(reader.schema, query.amount), _core.Rounding[query.rounding]
-        scale = EXTRA_DECIMALS if query.scale is None else query.scale
-        if kind in FLOATS:
-            require_nearest(kind, query.scale, mode)
-        state = _core.Totals.read(
-            _executors.host(),
-            reader.__arrow_c_stream__(),
-            query.amount,
-            query.by,
-            [_core.Statistic[name] for name in query.stats],
-            None if kind in FLOATS else scale,
-            query.scale is None,
-            mode,
-        )
-        return self._absorb(state, kind in ("integer", "null"))
+        return self._absorb(*self._query.read(table))
 
     def merge(self, other: Totals) -> Self:
         """Adds the rows that another state, made with the same arguments, has been given."""
@@ -171,7 +189,7 @@ class Totals:
             return self
         if self._state in (None, state):  # It would become our own.
             state = _core.Totals.load(_executors.host(), *state.save().__arrow_c_array__())
-        return self._absorb(state, other._integers)
+        return self._absorb(state, other._kind)
 
     def result(self) -> pa.Table:
         """What `total` gives for all the rows so far."""
@@ -179,12 +197,11 @@ class Totals:
 
         query = self._query
         if self._state is None:
-            empty = Totals.__new__(Totals)
-            empty._start(query)
+            empty = Totals(query.amount, query.by, query.stats, scale=query.scale)
             return empty.add({name: [] for name in (*query.by, query.amount)}).result()
         table = pa.table(pa.record_batch(self._state.result()))
         for at, name in enumerate(query.stats, len(query.by)):
-            if self._integers and name not in _RATIOS:
+            if self._kind in ("integer", "null") and name not in _RATIOS:
                 table = _to_int64(table, at)
         return table
 
@@ -197,33 +214,37 @@ class Totals:
             with pa.ipc.new_stream(sink, batch.schema) as writer:
                 writer.write_batch(batch)
             saved = sink.getvalue().to_pybytes()
-        return _FORMAT_VERSION, dataclasses.astuple(self._query), self._integers, saved
+        return _FORMAT_VERSION, dataclasses.astuple(self._query), self._kind, saved
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         import pyarrow as pa
 
         if state[0] != _FORMAT_VERSION:
             raise ValueError(f"the totals have format version {state[0]}; upgrade crossfoot")
-        _, query, integers, saved = state
+        _, query, kind, saved = state
         self._start(_Query(*query))
         if saved is not None:
             batch = pa.ipc.open_stream(saved).read_next_batch()
             batch.validate(full=True)
-            self._absorb(_core.Totals.load(_executors.host(), *batch.__arrow_c_array__()), integers)
+            self._absorb(_core.Totals.load(_executors.host(), *batch.__arrow_c_array__()), kind)
 
     def _start(self, query: _Query) -> None:
         self._query = query
         self._state: _core.Totals | None = None
-        self._integers = True  # Whether every amount so far was one.
+        self._kind: Kind = "null"
         self._lock = threading.Lock()
 
-    def _absorb(self, state: _core.Totals, integers: bool) -> Self:
+    def _absorb(self, state: _core.Totals, kind: Kind) -> Self:
         with self._lock:
-            if self._state is None:
-                self._state = state
-            else:
-                self._state.merge(state)
-            self._integers &= integers
+            ours = self._state
+            if kind == "null" and self._kind in FLOATS:
+                state = self._query.as_floats(state, self._kind)
+            elif ours is not None and self._kind == "null" and kind in FLOATS:
+                ours = self._query.as_floats(ours, kind)
+            if ours is not None:
+                ours.merge(state)
+            self._state = ours or state
+            self._kind = max(self._kind, kind, key=KINDS.index)
         return self
 
 

@@ -97,7 +97,7 @@ def test_cuda_consumer(prefix, tmp_path):
     check_kernel(build(tmp_path, CMAKE_PREFIX_PATH=prefix, KERNEL=1, CMAKE_CUDA_ARCHITECTURES=75))
 
 
-def test_another_minor_version_is_refused(prefix, tmp_path):
-    result = attempt(*configuring(tmp_path, CMAKE_PREFIX_PATH=prefix, VERSION="0.0"))
+def test_a_later_version_is_refused(prefix, tmp_path):
+    result = attempt(*configuring(tmp_path, CMAKE_PREFIX_PATH=prefix, VERSION="999"))
     assert result.returncode != 0
     assert "considered but not accepted" in result.stdout

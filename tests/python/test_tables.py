@@ -127,6 +127,15 @@ def test_text_and_integer_amounts():
     assert cf.Totals("n", "key").result().shape == (0, 3)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_part_with_no_amounts_goes_with_floats(order):
+    parts = [{"key": ["a", "b"], "x": [None, None]}, {"key": ["b"], "x": [0.5]}][::order]
+    merged = cf.Totals("x", "key", ["sum", "mean"])
+    for part in parts:
+        merged.merge(pickle.loads(pickle.dumps(cf.Totals("x", "key", ["sum", "mean"]).add(part))))
+    assert rows_of(merged.result()) == bits([["a", 0.0, None], ["b", 0.5, 0.5]])
+
+
 def test_pandas_frames_as_people_have_them():
     frame = pd.DataFrame(
         {
