@@ -166,6 +166,32 @@ TEST_P(GroupCases, BadShapesAreRefused) {
                       [&] { std::ignore = group_by(plain(), {std::vector{1}}, {}).ids(); }));
 }
 
+// Enough rows for a bitmap of keys. The first and the last row each have a key of their own.
+TEST_P(GroupCases, CloseKeysKeepTheirRarestAndFarthest) {
+  constexpr int rows = 70'000;
+  for (std::int64_t const low :
+       {INT64_MIN, std::int64_t{-9000}, std::int64_t{0}, INT64_MAX - rows}) {
+    for (bool const outlier : {false, true}) {
+      std::vector<std::int64_t> keys(rows), values(rows);
+      std::map<std::int64_t, big> right;
+      for (int row = 0; row < rows; ++row) {
+        keys[row] = low + (row == 0 ? 0 : row == rows - 1 ? 20'001 : 1 + row * 7 % 20'000);
+        if (outlier && row == 1) keys[row] = std::int64_t{1} << 40;
+        right[keys[row]] += values[row] = row % 1000 - 500;
+      }
+      placed_column const resident = repeated(plain(), keys, rows).value();
+      grouped const groups = group_by(plain(), {resident}, {{values, stat::sum.as(type::int64())}});
+      auto const found = groups.key(0).to_host<std::int64_t>();
+      auto const sums = groups.result(0).to_host<std::int64_t>();
+      ASSERT_EQ(found.size(), right.size());
+      for (std::size_t row = 0; auto const& [key, sum] : right) {
+        ASSERT_TRUE(found[row] == key && sums[row] == sum) << "the key " << key;
+        ++row;
+      }
+    }
+  }
+}
+
 class GroupsOnGpu : public GpuTest {};
 
 TEST_F(GroupsOnGpu, TooLittleMemoryIsAnErrorThatLeavesTheExecutorUsable) {

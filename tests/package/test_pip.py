@@ -1,12 +1,14 @@
 """pip builds a wheel from git, and it works in a clean environment outside the checkout.
 
-The build leaves CUDA out, which takes minutes; the module of the main build has it.
+The build leaves out CUDA and optimization, which take minutes; the main build has both.
 """
 
 import sys
 import zipfile
 
 from consumers import run, snapshot
+
+QUICK = "-Ccmake.define.CROSSFOOT_CUDA=OFF", "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-DNDEBUG"
 
 CHECK = """
 import crossfoot as cf, decimal, importlib.metadata, numpy
@@ -21,7 +23,7 @@ def test_a_wheel_from_git_works_alone(tmp_path, monkeypatch):
     run(sys.executable, "-m", "venv", "clean")
     pip = tmp_path / "clean/bin/pip"
     url = "git+{URL}@{TAG}".format(**snapshot(tmp_path))
-    run(pip, "wheel", "--no-deps", "-C", "cmake.define.CROSSFOOT_CUDA=OFF", url)
+    run(pip, "wheel", "--no-deps", *QUICK, url)
     [wheel] = tmp_path.glob("crossfoot-*.whl")
     names = zipfile.ZipFile(wheel).namelist()
     assert {"crossfoot/py.typed", "crossfoot/_core.pyi", "crossfoot/dask.py"} <= set(names)
