@@ -67,7 +67,8 @@ std::unique_ptr<shared_totals> read_totals(executor const& on, nb::capsule const
   nb::gil_scoped_release const released;
   table::query asked{.by = by, .outputs = {}};
   for (detail::statistic_id const id : statistics) {
-    table::output& wanted = asked.outputs.emplace_back(detail::name_of(id), amount, statistic{id});
+    table::output& wanted =
+        asked.outputs.emplace_back(table::output{detail::name_of(id), amount, {id}});
     if (!detail::is_ratio(id) || !scale) continue;
     wanted.what = {id, {}, scale, mode};
     wanted.relative_scale = relative;
