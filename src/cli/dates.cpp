@@ -116,6 +116,8 @@ std::optional<instant> read_time(std::string_view text) {
     shift = std::int64_t{3600} * ((begins(text, "pm") ? 12 : 0) - (hour == 12 ? 12 : 0));
     text = {};
   }
+  // Only a zone may follow. Anything else would join the clock, as if the gap were not there.
+  if (!text.empty() && text.find_first_of("Z+-") != 0) return {};
   std::string const iso = "1970-01-01T" + clock + std::string{text};
   if (!arrow::internal::ParseTimestampISO8601(iso.data(), iso.size(), arrow::TimeUnit::SECOND,
                                               &time.seconds, &time.has_zone)) {

@@ -80,6 +80,9 @@ def test_each_file_decides_for_itself(tmp_path):
         ("30/02/2024", [], "is no date"),
         ("31/01.2024", [], "is no date"),
         ("31/01/2024 13:00 PM", [], "is no date"),
+        ("31/01/2024 22: 20", [], "is no date"),
+        ("31/01/2024 22:20 :15", [], "is no date"),
+        ("31/01/2024 22:2 0", [], "is no date"),
         ("31/01/24", [], "--date-order"),
     ],
 )
