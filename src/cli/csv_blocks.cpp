@@ -9,8 +9,8 @@
 namespace crossfoot::cli {
 namespace {
 
-/// A block, its parsed copy and its cells should stay in one core's cache.
-constexpr std::size_t block_bytes = std::size_t{256} << 10;
+/// The longest row, with CR LF.
+constexpr std::size_t max_block_bytes = max_row_bytes + 2;
 
 std::unique_ptr<arrow::Chunker> make_chunker(arrow::csv::ParseOptions dialect, bool follow_quotes) {
   dialect.newlines_in_values = follow_quotes;
@@ -44,14 +44,17 @@ std::optional<csv_block> csv_blocks::take(std::string& storage) {
   std::size_t filled = rest_.copy(storage.data(), rest_.size());
   std::size_t whole = 0;
   while (whole == 0 && !ended_) {
-    std::size_t const wanted = std::max(block_bytes, filled);
+    std::size_t const room = max_block_bytes - std::min(filled, max_block_bytes - 1);
+    std::size_t const wanted = std::min(std::max(block_bytes, filled), room);
     if (storage.size() <= filled + wanted) storage.resize(filled + wanted + 1);
     auto const read = check(input_->Read(static_cast<std::int64_t>(wanted), &storage[filled]));
     filled += static_cast<std::size_t>(read);
     if (read == 0 && filled > 0 && storage[filled - 1] != '\n') storage[filled++] = '\n';
     whole = whole_rows({storage.data(), filled});
-    ended_ = read == 0 || (whole == 0 && filled > max_row_bytes);
+    ended_ = read == 0 || (whole == 0 && filled >= max_block_bytes);
   }
+  // With a CR at its end, a row that is too long would pass for the last of the file.
+  if (whole == 0 && filled > 0 && storage[filled - 1] == '\r') --filled;
   if (ended_) whole = filled;
   rest_.assign(storage, whole, filled - whole);
   return csv_block{taken_++, {storage.data(), whole}};

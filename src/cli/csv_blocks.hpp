@@ -12,6 +12,14 @@ namespace crossfoot::cli {
 
 inline constexpr std::size_t max_row_bytes = std::size_t{16} << 20;
 
+#ifdef CROSSFOOT_SMALL_BLOCKS
+/// So that a fuzzer's short inputs span several blocks.
+inline constexpr std::size_t block_bytes = 128;
+#else
+/// A block, its parsed copy and its cells should stay in one core's cache.
+inline constexpr std::size_t block_bytes = std::size_t{256} << 10;
+#endif
+
 struct csv_block {
   std::size_t index;
   std::string_view text;

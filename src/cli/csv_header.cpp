@@ -11,10 +11,12 @@
 namespace crossfoot::cli {
 namespace {
 
-constexpr std::size_t max_columns = 100'000;
 /// A header begins within this many lines and bytes, unless `--header-line` names it.
 constexpr line_number searched_lines = 1000;
 constexpr std::size_t searched_bytes = std::size_t{1} << 20;
+/// Quotes can make each line begin a row that runs on through all the others, so the search also
+/// stops once it has parsed this much.
+constexpr std::size_t max_parsed_bytes = 8 * max_row_bytes;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 arrow::csv::ParseOptions dialect_of(char delimiter) {
@@ -54,6 +56,9 @@ struct candidate {
   [[nodiscard]] auto merit() const noexcept { return std::pair{named, words}; }
 };
 
+/// How much of a file the search has.
+enum class portion { start, most_allowed, all };
+
 class header_search {
  public:
   explicit header_search(reading_options const& reading) : reading_{reading} {
@@ -67,9 +72,11 @@ class header_search {
     }
   }
 
-  /// `text` is the start of the file. Unless it `is_all` that can be had, the search gives nothing
-  /// where more might change its result.
-  std::optional<candidate> run(std::string_view text, bool is_all) {
+  /// Gives nothing if more of the file can be had, and might change the result.
+  std::optional<candidate> run(std::string_view text, portion given) {
+    bool const is_all = given != portion::start;
+    is_cut_ = given == portion::most_allowed;
+    parsed_bytes_ = 0;
     closest_.reset();
     endless_.reset();
     std::optional<candidate> title;
@@ -82,10 +89,17 @@ class header_search {
           reading_.header_line.value_or(0) == 0)
         continue;
       if (!reading_.header_line &&
-          (line >= searched_lines || text.size() - rest.size() > searched_bytes))
-        break;
+          (line >= searched_lines || text.size() - rest.size() > searched_bytes ||
+           parsed_bytes_ > max_parsed_bytes)) {
+        if (title) return title;
+        throw_failure(fmt::format(
+            "; the search for the header ended at line {}, and takes at most {} lines and {} MiB",
+            line, searched_lines, searched_bytes >> 20));
+      }
       std::optional<candidate> found = try_line(rest, line);
       if (endless_ && !is_all) return {};
+      if (!title && is_cut_ && rest.find_first_of("\r\n") == rest.npos)
+        fail("line {}: {}", line + 1, unfinished(rest));
       if (reading_.header_line || (found && !found->may_be_title() && !found->has_amount())) {
         if (found) return found;
         throw_failure();
@@ -100,11 +114,29 @@ class header_search {
   }
 
  private:
-  [[noreturn]] void throw_failure() const {
+  [[nodiscard]] std::string unfinished(std::string_view row) const {
+    if (!is_cut_ || row.size() > max_row_bytes) return endless_row(row);
+    return fmt::format(
+        "{} begins a row that goes past the first {} MiB, in which the header must end; look for a "
+        "quote that is never closed",
+        in_quotes(row.substr(0, row.find_first_of("\r\n"))), max_row_bytes >> 20);
+  }
+
+  /// `limit` ends the message, if the search gave up before the end of the text.
+  [[noreturn]] void throw_failure(std::string_view limit = {}) const {
     if (endless_ && (!closest_ || closest_->line >= endless_->line)) {
       fail("line {}: {}", endless_->line + 1, endless_->problem);
     }
-    if (closest_) static_cast<void>(header{closest_->cells, reading_});
+    try {
+      if (closest_) static_cast<void>(header{closest_->cells, reading_});
+    } catch (failure const& cause) {
+      fail("{}{}", cause.what(), limit);
+    }
+    if (!limit.empty()) fail("no line names the columns{}; give --header-line", limit);
+    if (is_cut_) {
+      fail("the header must end in the first {} MiB; remove what comes before it",
+           max_row_bytes >> 20);
+    }
     if (reading_.header_line.value_or(0) > 0)
       fail("--header-line {} is past the end of the file", *reading_.header_line);
     fail("the file is empty; it needs a line that names its columns");
@@ -136,8 +168,9 @@ class header_search {
 
   std::optional<candidate> cut_row(std::string_view text, line_number line, char delimiter) {
     csv_rows const parsed{text, line, dialect_of(delimiter), {}};
+    parsed_bytes_ += parsed.text().empty() ? text.size() : parsed.text().size();
     if (parsed.text().empty()) {
-      if (!endless_) endless_ = {line, {}, endless_row(text)};
+      if (!endless_) endless_ = {line, {}, unfinished(text)};
       return {};
     }
     if (parsed.columns() > max_columns)
@@ -165,6 +198,8 @@ class header_search {
   std::vector<std::string> wanted_;
   std::optional<candidate> closest_;
   std::optional<fault> endless_;
+  std::size_t parsed_bytes_ = 0;
+  bool is_cut_ = false;  ///< The file goes on past the most that may be searched.
 };
 
 /// Titles are left out in silence, but no row that is filled in as a posting is.
@@ -184,7 +219,7 @@ std::optional<std::string> remark_on(std::string_view above, candidate const& fo
 csv_start find_header(arrow::io::InputStream& text, reading_options const& reading) {
   header_search search{reading};
   std::string start;
-  for (std::size_t size = std::size_t{1} << 16;; size = std::min(4 * size, max_row_bytes + 4)) {
+  for (std::size_t size = block_bytes / 4;; size = std::min(4 * size, max_row_bytes + 4)) {
     std::size_t const had = start.size();
     start.resize(size);
     start.resize(had + check(text.Read(static_cast<std::int64_t>(size - had), &start[had])));
@@ -193,7 +228,9 @@ csv_start find_header(arrow::io::InputStream& text, reading_options const& readi
     std::string_view seen = start;
     if (seen.starts_with(byte_order_mark)) seen.remove_prefix(byte_order_mark.size());
     if (seen.ends_with('\r')) seen.remove_suffix(1);  // Its LF may be yet to come.
-    std::optional<candidate> found = search.run(seen, ended || size > max_row_bytes);
+    std::optional<candidate> found = search.run(seen, ended                  ? portion::all
+                                                      : size > max_row_bytes ? portion::most_allowed
+                                                                             : portion::start);
     if (!found) continue;
 
     bool const by_position = position_in(trim(reading.amount)).has_value();

@@ -146,6 +146,10 @@ class walk {
   }
 
   std::optional<std::string> cut(odd_row const& row, bool is_exception, std::string& even) const {
+    if (row.cells > max_columns) {
+      return fmt::format("{} has more than {} cells, the most that a row may have",
+                         in_quotes(row.text), max_columns);
+    }
     std::string_view kept = row.text;
     bool is_spare = true;
     for (std::size_t cells = row.cells; is_spare && cells > columns_.names.size(); --cells) {

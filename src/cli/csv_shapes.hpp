@@ -6,6 +6,7 @@
 
 namespace crossfoot::cli {
 
+inline constexpr std::size_t max_columns = 100'000;
 inline constexpr std::string_view usual_delimiters = ",;\t|";
 
 /// The problem of a row that begins `text` and has no end.
