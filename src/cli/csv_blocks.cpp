@@ -6,6 +6,8 @@
 #include <arrow/csv/chunker.h>
 #include <arrow/io/interfaces.h>
 
+#include <algorithm>
+
 namespace crossfoot::cli {
 namespace {
 
@@ -30,7 +32,15 @@ csv_blocks::csv_blocks(std::string start, std::shared_ptr<arrow::io::InputStream
 std::size_t csv_blocks::whole_rows(std::string_view text) const {
   if (text.ends_with('\r')) text.remove_suffix(1);  // Its LF may be yet to come.
   // Following the quotes reads every byte while other workers wait, so do it only if there are any.
-  auto& chunker = text.find(quote_) == text.npos ? *line_chunker_ : *lexing_chunker_;
+  bool const has_quotes = text.find(quote_) != text.npos;
+  auto& chunker = has_quotes ? *lexing_chunker_ : *line_chunker_;
+  // Arrow's vector search takes a zero byte for the end of a word, and misses the quotes after it.
+  std::string masked;
+  if (has_quotes && text.find('\0') != text.npos) {
+    masked = text;
+    std::ranges::replace(masked, '\0', '\xff');
+    text = masked;
+  }
   std::shared_ptr<arrow::Buffer> whole;
   std::shared_ptr<arrow::Buffer> partial;
   check(chunker.Process(std::make_shared<arrow::Buffer>(text), &whole, &partial));

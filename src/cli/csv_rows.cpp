@@ -10,6 +10,14 @@ namespace {
 /// Every empty line becomes a full row, so the bytes alone do not bound the cells.
 constexpr std::size_t max_cells = std::size_t{1} << 20;
 
+/// After its first 32,768 cells or 512 rows, Arrow's parser may turn to a vector search that misses
+/// delimiters and line ends just after a zero byte. Text that has one stops short of that.
+std::int32_t most_rows(std::string_view text, std::size_t columns) noexcept {
+  std::size_t const rows = max_cells / columns + 1;
+  std::size_t const safe_rows = std::max<std::size_t>(32'768 / columns, 512);
+  return static_cast<std::int32_t>(text.find('\0') == text.npos ? rows : std::min(rows, safe_rows));
+}
+
 std::pair<std::size_t, std::size_t> place_of(tall_cell const& cell) noexcept {
   return {cell.row, cell.column};
 }
@@ -28,7 +36,7 @@ csv_rows::csv_rows(std::string_view text, line_number first_line, arrow::csv::Pa
   bool const has_quotes = dialect.quoting = !columns || text.find(dialect.quote_char) != text.npos;
   parser_ = std::make_unique<arrow::csv::BlockParser>(
       std::move(dialect), columns ? static_cast<std::int32_t>(*columns) : -1, /*first_row=*/0,
-      columns ? static_cast<std::int32_t>(max_cells / *columns + 1) : 1);
+      columns ? most_rows(text, *columns) : 1);
   std::uint32_t parsed = 0;
   arrow::Status const status = parser_->Parse(text, &parsed);
   // Arrow fails if it is to count the cells of a row that has no end. Nothing is parsed then.

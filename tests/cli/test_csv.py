@@ -86,3 +86,16 @@ def test_total_rows_are_skipped_or_counted_on_request(ledger):
 def test_public_ledger_with_18_decimals():
     path = public_ledger("crypto-yearn-treasury-2020-08.csv")
     assert totals(path, "--by", "currency") == expected(read_columns(path, "currency", "amount"))
+
+
+@pytest.mark.parametrize("length", range(24, 32))
+def test_a_zero_byte_hides_no_line_end(ledger, length):
+    # The long title makes the first block large enough for Arrow's vector search.
+    path = ledger("t" * 300_000 + "\namount,memo\n" + f"1,{'m' * length}\0\n" * 30_000)
+    assert totals(path) == [["30000", "30000"]]
+
+
+@pytest.mark.parametrize("length", range(300, 308))
+def test_a_zero_byte_hides_no_quote(ledger, length):
+    path = ledger("amount,memo,more\n" + f'1,{"m" * length}\0,"two\n{"m" * 900}"\n' * 1000)
+    assert totals(path) == [["1000", "1000"]]
