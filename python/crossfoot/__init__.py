@@ -7,9 +7,10 @@ come from PyArrow, Polars, pandas or DuckDB. Lists of numbers work too.
 from . import _core
 from ._accumulator import Accumulator
 from ._arithmetic import allocate, divide, multiply, rescale
+from ._balances import balance
 from ._statistics import dot, max, mean, min, std, var
 from ._sums import cumsum, group_sum, sum
-from ._tables import Totals, balance, total
+from ._totals import Totals, total
 
 __version__: str = _core.version
 

@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import _core
-from ._columns import Column, is_arrow, result_array, to_list
+from ._columns import Column, result_array, to_list
 from ._inputs import Values, load, require_pair, require_vector
 from ._options import FLOATS, checked_scale, rounding_mode
+from ._to_arrow import (
+    is_arrow,
+)
 
 _Operation = Callable[[_core.Column, _core.Column, bool, _core.Type, _core.Rounding], _core.Column]
 

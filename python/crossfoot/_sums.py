@@ -8,11 +8,14 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array
-from ._columns import Column, from_arrow, to_arrow
+from ._columns import Column, from_arrow
 from ._inputs import as_array, as_sequence, load, require_aligned, require_pair
 from ._options import ELEMENTS, FLOATS, Kind, Number, result_kind, to_number
 from ._statistics import reduce, total_type
-from ._tables import total
+from ._to_arrow import (
+    to_arrow,
+)
+from ._totals import total
 
 
 def _dtype(kind: Kind) -> str:

@@ -13,7 +13,8 @@ import dask
 
 from . import _executors
 from ._accumulator import Accumulator
-from ._tables import Totals, names_of
+from ._tables import names_of
+from ._totals import Totals
 
 __all__ = ["sum", "total"]
 
