@@ -5,6 +5,7 @@ They stay in the build folder, so a second run compiles only what has changed.
 """
 
 import json
+import os
 import re
 import shlex
 from pathlib import Path
@@ -125,6 +126,7 @@ def test_no_flags_leak(parent):
     assert flags["plain.cpp"] == {"-std=gnu++20"}
     if parent.name == "cuda":
         own = {"--use_fast_math", "--extended-lambda", "-forward-unknown-to-host-compiler", "-x"}
+        own |= set(os.environ.get("CUDAFLAGS", "").split())
         others = {flag for flag in flags["kernel.cu"] - own if "arch=compute_" not in flag}
         assert others == {"-std=c++20"}
 
