@@ -53,7 +53,8 @@ def settings_of(kind):
         return common | {"CROSSFOOT_CUDA": "OFF"}
     newest = max(map(int, re.findall(r"sm_(\d+)", run(NVCC, "--list-gpu-code"))))
     # PTX for sm_75 runs on any GPU. Before 12.8, CUDA does not know sm_120.
-    return common | {"KERNEL": 1, "CMAKE_CUDA_ARCHITECTURES": f"75;{min(newest, 120)}-real"}
+    # Without its type, a second run would change that of the cached setting.
+    return common | {"KERNEL": 1, "CMAKE_CUDA_ARCHITECTURES:STRING": f"75;{min(newest, 120)}-real"}
 
 
 def fetch(kind, source):
