@@ -106,7 +106,7 @@ def test_cuda_consumer(cuda):
 
 @needs_nvcc
 def test_kernels_follow_the_parents_architectures(cuda):
-    wanted = set(re.findall(r"\d+", settings_of("cuda")["CMAKE_CUDA_ARCHITECTURES"]))
+    wanted = set(re.findall(r"\d+", settings_of("cuda")["CMAKE_CUDA_ARCHITECTURES:STRING"]))
     kernels = [words for file, words in commands(cuda).items() if file.parent.name == "gpu"]
     compiled = {code for words in kernels for code in re.findall(r"sm_(\d+)", " ".join(words))}
     assert compiled == wanted
