@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arithmetic import is_single
-from ._inputs import Values, load
+from ._inputs import load
 from ._options import FLOATS, KINDS, MAX_SCALE, Kind, Number, result_kind, to_number
-from ._statistics import reduce, total_type
+from ._statistics import total_type
 
 _SPECIALS = (math.nan, math.inf, -math.inf)
 _FLOAT32_SHIFT = 1074 - 149
@@ -52,18 +52,16 @@ class _State:
         return self.units * int(10 ** (scale - self.scale))
 
 
-def _measure(values: Values) -> _State:
-    if values.kind not in FLOATS:
-        count = reduce(values, _core.Statistic.count, lambda _: None)
-        text = reduce(values, _core.Statistic.sum, lambda scale: total_type(values.kind, scale))
-        whole, _, decimals = str(text).partition(".")
-        return _State(values.kind, int(str(count)), int(whole + decimals), len(decimals))
-    state = _State()
-    shift = _FLOAT32_SHIFT if values.kind == "float32" else 0
-    for piece in values.pieces():
+def _measure(kind: Kind, piece: _core.Column) -> _State:
+    if kind in FLOATS:
         rows, special, digits = _core.unrounded_sum(piece)
-        state += _State(values.kind, rows, int(digits, 16) << shift, 0, special)
-    return state
+        shift = _FLOAT32_SHIFT if kind == "float32" else 0
+        return _State(kind, rows, int(digits, 16) << shift, 0, special)
+    exact, wide = _core.Rounding.exact, total_type(kind, piece.type.scale)
+    count = _core.summarize(piece, (), _core.Statistic.count, None, exact)
+    text = _core.summarize(piece, (), _core.Statistic.sum, wide, exact)
+    whole, _, decimals = str(text).partition(".")
+    return _State(kind, int(str(count)), int(whole + decimals), len(decimals))
 
 
 def _split(value: int, lanes: int) -> list[int]:
@@ -88,7 +86,9 @@ class Accumulator:
 
     def add(self, x: Any) -> Self:
         """Adds a number, or anything that `sum` takes."""
-        return self._absorb(_measure(load([x] if is_single(x) else x)))
+        values = load([x] if is_single(x) else x)
+        states = (_measure(values.kind, piece) for piece in values.pieces())
+        return self._absorb(sum(states, _State()))
 
     def merge(self, other: "Accumulator") -> Self:
         """Adds all that `other` has been given."""

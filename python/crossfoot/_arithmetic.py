@@ -7,9 +7,7 @@ from . import _core
 from ._columns import Column, result_array, to_list
 from ._inputs import Values, load, require_pair, require_vector
 from ._options import FLOATS, checked_scale, rounding_mode
-from ._to_arrow import (
-    is_arrow,
-)
+from ._to_arrow import is_arrow
 
 _Operation = Callable[[_core.Column, _core.Column, bool, _core.Type, _core.Rounding], _core.Column]
 

@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core, _executors
 from ._tables import amount_kind, names_of, open_table, to_int64
-from ._to_arrow import (
-    library_name,
-)
+from ._to_arrow import library_name
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core, _executors
-from ._options import FLOATS, Kind
+from ._options import Kind, element_name
 from ._to_arrow import is_arrow, kind_of, library_name, to_arrow, unwrap
 
 
@@ -82,7 +82,7 @@ class Column:
         """`rows` of new totals. PyArrow's pool has memory at hand that needs no page faults."""
         import pyarrow as pa
 
-        name = kind if kind in FLOATS else "int64"
+        name = element_name(kind)
         stored = pa.decimal128(38, scale) if kind == "decimal" else pa.type_for_alias(name)
         memory = pa.allocate_buffer(len(self.data) * stored.byte_width)
         result = pa.Array.from_buffers(stored, len(self.data), [None, memory])

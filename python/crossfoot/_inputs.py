@@ -8,10 +8,7 @@ import numpy as np
 from ._arrays import Array, refuse_elements
 from ._columns import Column
 from ._libraries import Library, NumPy, library_of
-from ._to_arrow import (
-    is_arrow,
-    library_name,
-)
+from ._to_arrow import is_arrow, library_name
 
 Values: TypeAlias = Array | Column
 

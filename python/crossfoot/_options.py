@@ -60,6 +60,11 @@ def result_kind(kind: Kind, dtype: Any) -> Kind:
     return "float32" if name == "float32" else "float64"
 
 
+def element_name(kind: Kind) -> str:
+    """The type of an array of totals that are not decimals."""
+    return kind if kind in FLOATS else "int64"
+
+
 def to_number(result: float | str, kind: Kind) -> Number:
     """`Decimal` takes every digit of a text, whatever its context."""
     if isinstance(result, float):

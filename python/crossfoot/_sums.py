@@ -10,20 +10,14 @@ from . import _core
 from ._arrays import Array
 from ._columns import Column, from_arrow
 from ._inputs import as_array, as_sequence, load, require_aligned, require_pair
-from ._options import ELEMENTS, FLOATS, Kind, Number, result_kind, to_number
+from ._options import ELEMENTS, Kind, Number, element_name, result_kind, to_number
 from ._statistics import reduce, total_type
-from ._to_arrow import (
-    to_arrow,
-)
+from ._to_arrow import to_arrow
 from ._totals import total
 
 
-def _dtype(kind: Kind) -> str:
-    return kind if kind in FLOATS else "int64"
-
-
 def _element_type(kind: Kind) -> _core.Type:
-    return ELEMENTS[_dtype(kind)]
+    return ELEMENTS[element_name(kind)]
 
 
 def _require_only_axis(values: Column, axis: int | Sequence[int] | None) -> None:
@@ -62,7 +56,7 @@ def _sum_along(values: Array, summed: list[int], kind: Kind) -> Any:
     else:
         rows = values.permuted(kept + summed).column()
         sums = _core.row_sums(rows, count, length, _element_type(kind))
-    return values.adopt([shape[axis] for axis in kept], _dtype(kind), sums)
+    return values.adopt([shape[axis] for axis in kept], element_name(kind), sums)
 
 
 def cumsum(x: Any, axis: int | None = None, *, dtype: Any = None) -> Any:
@@ -91,7 +85,7 @@ def cumsum(x: Any, axis: int | None = None, *, dtype: Any = None) -> Any:
 
 def _scan_last_axis(values: Array, shape: list[int], kind: Kind) -> Any:
     rows = values.column()
-    return values.create(shape, _dtype(kind), lambda out: _core.scan(rows, shape[-1], out))
+    return values.create(shape, element_name(kind), lambda out: _core.scan(rows, shape[-1], out))
 
 
 def group_sum(keys: Any, x: Any, *, dtype: Any = None) -> tuple[Any, Any]:
@@ -111,7 +105,7 @@ def group_sum(keys: Any, x: Any, *, dtype: Any = None) -> tuple[Any, Any]:
     shape = [len(found)]
     return (
         labels.adopt(shape, labels.stored, found),
-        values.adopt(shape, _dtype(kind), sums),
+        values.adopt(shape, element_name(kind), sums),
     )
 
 
@@ -119,7 +113,7 @@ def _on_host(value: Any, array: Array | None) -> Any:
     if array is not None and array.place is not None:
         raise ValueError("group_sum: one input is on a GPU, and the other on the host")
     sequence = as_sequence(value) if array is None else np.from_dlpack(array.value)
-    if getattr(sequence, "ndim", 1) != 1 and isinstance(sequence, np.ndarray):
+    if isinstance(sequence, np.ndarray) and sequence.ndim != 1:
         raise ValueError(f"group_sum takes one dimension, not the shape {sequence.shape}")
     return sequence
 

@@ -6,13 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._inputs import as_sequence
-from ._to_arrow import (
-    is_arrow,
-    kind_of,
-    library_name,
-    refuse_polars_int128,
-    to_arrow,
-)
+from ._options import Kind
+from ._to_arrow import is_arrow, kind_of, library_name, refuse_polars_int128, to_arrow
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -62,7 +57,7 @@ def open_table(
     return pa.RecordBatchReader.from_stream(table)
 
 
-def amount_kind(schema: pa.Schema, amount: str) -> Any:
+def amount_kind(schema: pa.Schema, amount: str) -> Kind:
     """A column that is missing, or there twice, is for the library to refuse."""
     at = schema.get_field_index(amount)
     return kind_of(schema.types[at]) if at >= 0 else "null"

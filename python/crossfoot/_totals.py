@@ -18,9 +18,7 @@ from ._options import (
     rounding_mode,
 )
 from ._tables import amount_kind, names_of, open_table, to_int64
-from ._to_arrow import (
-    refuse_extension,
-)
+from ._to_arrow import refuse_extension
 
 if TYPE_CHECKING:
     import pyarrow as pa
