@@ -81,14 +81,14 @@ struct scan_step {
 
   step now;
   scan_pass pass;
-  std::size_t const* start;  ///< If given, the rows before `*start` are done.
+  std::size_t const* start;  ///< The rows before `*start` are done.
   std::size_t chunk_rows;
   scan_node<Storage>* nodes;
   std::size_t node_count;
   scan_node<Storage>* parents;  ///< Null at the top of the tree, where there is one job.
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
-    std::size_t const done = start != nullptr ? *start : 0;
+    std::size_t const done = *start;
     if (done == pass.rows) return;
     if (now == step::total_nodes || now == step::spread_nodes) return visit_nodes(index);
     std::size_t const first = greater(done, index * chunk_rows);

@@ -238,7 +238,8 @@ TEST(ScanInChunks, GivesEveryPrefixThroughEachDepthOfTree) {
                                  &failure,
                                  0,
                                  nullptr};
-    detail::scan_in_chunks(*detail::backend_of(cpu{}), pass, chunks, nullptr);
+    std::size_t const start = 0;
+    detail::scan_in_chunks(*detail::backend_of(cpu{}), pass, chunks, &start);
     for (std::size_t k = 1; k <= rows; ++k) ASSERT_EQ(big{totals[k - 1]}, big{k} * (k + 1) / 2);
   }
 }
