@@ -89,11 +89,12 @@ class sweep {
     for (int const groups : {1, 30, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000}) {
       all.emplace_back("dense_" + std::to_string(groups), dense(groups, stat::sum));
     }
-    all.emplace_back("dense_1000_max", dense(1000, stat::max));
+    for (int const groups : {1, 1000, 1'000'000})
+      all.emplace_back("dense_" + std::to_string(groups) + "_max", dense(groups, stat::max));
     all.emplace_back("dense_1000_stddev", dense(1000, stat::stddev()));
     all.emplace_back("close_1000000", by_keys(keep(random_ids(rows_, 1'000'000))));
     all.emplace_back("close_sorted", by_keys(keep(run_keys(rows_, 256))));
-    for (int const groups : {1, 1000, 30'000, 1'000'000}) {
+    for (int const groups : {1, 1000, 30'000, 1'000'000, 3'000'000, 100'000'000}) {
       all.emplace_back("hash_" + std::to_string(groups),
                        by_keys(keep(random_keys(rows_, groups, false))));
     }

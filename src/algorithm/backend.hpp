@@ -11,6 +11,8 @@
 #include "algorithm/row_jobs.hpp"
 #include "algorithm/scan_jobs.hpp"
 
+#include <functional>
+
 namespace crossfoot::detail {
 
 enum class group_strategy : std::uint8_t {
@@ -39,6 +41,7 @@ struct job_failure {
 errc run_on_host(group_job const& job);
 
 using buffer = std::shared_ptr<void>;
+using ordered_keys_visitor = std::function<void(key_rows const& rows, std::size_t count)>;
 
 /// Calls take effect in the order they are made. Those that return a result wait for it. Unless a
 /// call says otherwise, its pointers and columns are `resident`.
@@ -72,9 +75,19 @@ class backend : public std::enable_shared_from_this<backend> {
 
   [[nodiscard]] virtual extreme_report find_extreme(column_view const& values, bool maximum) = 0;
 
-  /// Writes the id of each of `count` rows from `first` on. Lists those that have none.
-  virtual void find_keys(key_table const& table, key_rows const& rows, std::size_t first,
-                         std::size_t count, miss_list const& misses) = 0;
+  /// Writes the id of each of `count` rows from `first` on, and enters the new keys. Stops part way
+  /// if the table has no room.
+  virtual void enter_keys(key_table const& table, key_rows const& rows, std::size_t first,
+                          std::size_t count) = 0;
+
+  /// If it is faster for a table of `known` keys: enters a sample of the keys of some rows from
+  /// `first` on, has `visit` write the ids of a reordered copy, and copies them back. Returns how
+  /// many rows that was.
+  virtual std::size_t in_hash_order(key_table const&, std::size_t /*known*/, key_rows const&,
+                                    std::size_t /*first*/, std::size_t /*count*/,
+                                    ordered_keys_visitor const& /*visit*/) {
+    return 0;
+  }
 
   /// Sorts `ids`, stably, by their `keys` of `bits` bits, which it may overwrite.
   virtual void sort_ids(std::uint64_t* keys, std::uint32_t* ids, std::size_t count, int bits) = 0;
@@ -109,7 +122,7 @@ class backend : public std::enable_shared_from_this<backend> {
 /// A `gpu` on `device`, whichever is current.
 [[nodiscard]] gpu gpu_on(int device, CUstream_st* stream, CUmemPoolHandle_st* pool);
 
-/// Runs the steps of `scan_step` over about `chunks` chunks, from row `*start` if that is given.
+/// Runs the steps of `scan_step` over about `chunks` chunks, from row `*start`.
 void scan_in_chunks(backend& on, scan_pass const& pass, std::size_t chunks,
                     std::size_t const* start);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "algorithm/atomics.hpp"
-#include "algorithm/key_jobs.hpp"
+#include "algorithm/key_table.hpp"
 
 namespace crossfoot::detail {
 

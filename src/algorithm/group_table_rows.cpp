@@ -110,9 +110,22 @@ void group_table::add_extremes(id_ref const& ids, std::size_t rows,
     buffer const memory = backend_->allocate_filled(groups_ * sizeof(std::uint32_t));
     auto* const best = static_cast<std::uint32_t*>(memory.get());
     std::size_t const chunks = std::bit_ceil(divide_up(rows, offer_extremes::chunk_rows));
-    offer_extremes const offer{
+    offer_extremes offer{
         ids, input_ref{values}, order, rows, best, static_cast<std::uint32_t>(chunks - 1)};
-    if (backend_->run(offer, chunks * offer_extremes::chunk_rows)) throw_for_invalid(columns);
+    auto const offer_until = [&](std::size_t end) {
+      if (backend_->run(offer, (end - offer.chunks_done) * offer_extremes::chunk_rows))
+        throw_for_invalid(columns);
+      offer.chunks_done = static_cast<std::uint32_t>(end);
+    };
+    // A bar repays if the first rows give each group several, and the rest outweigh two launches.
+    bool const repays = rows >= 256 * groups_ && (chunks >= 1024 || backend_->tuned.samples != 0);
+    buffer const bars = backend_->allocate(repays ? groups_ * sizeof(int128) : 0);
+    if (repays) {
+      offer_until(divide_up<std::size_t>(chunks, 32));
+      offer.bars = static_cast<int128*>(bars.get());
+      backend_->run(write_bars{offer}, groups_);
+    }
+    offer_until(chunks);
     backend_->run(merge_extremes{best, offer.values, {}, rows_, order, {measure.table()}, {}},
                   groups_);
   }

@@ -29,8 +29,9 @@ key_index::key_index(std::shared_ptr<backend> on, std::string operation,
     : backend_{std::move(on)}, operation_{std::move(operation)} {
   for (type const of : columns) {
     level& keys = levels_.emplace_back(level{of});
-    keys.table.multiplier =
-        backend_->tuned.collide ? std::uint64_t{1} << 36 | 1 : fresh_multiplier();
+    keys.table.multiplier = fresh_multiplier();
+    // Two slots share a sector of a GPU's cache, so a search starts at the first of them.
+    keys.table.home_mask = backend_->tuned.collide ? ~63U : ~1U;
   }
 }
 
@@ -40,55 +41,55 @@ std::vector<type> key_index::types() const {
   return types;
 }
 
-void key_index::resize(level& keys, std::size_t slots) {
-  if (keys.count > max_slots / 2)
-    throw_bad_argument(operation_, "there are more than 2^30 distinct keys");
-  slots = std::min(slots, max_slots);
+void key_index::reserve(level& keys, std::size_t slots) {
+  slots = std::min(std::bit_ceil(slots), max_slots);
+  if (slots <= keys.slot_count()) return;
   level larger = keys;
-  larger.slots = backend_->allocate_filled(slots * sizeof(key_slot));
-  larger.entries = backend_->allocate(slots / 4 * 3 * sizeof(key_slot));
-  larger.table = {static_cast<key_slot*>(larger.slots.get()),
-                  static_cast<key_slot*>(larger.entries.get()),
-                  static_cast<std::uint32_t>(slots - 1), keys.table.multiplier};
-  backend_->copy_in(larger.entries.get(), keys.entries.get(), keys.count * sizeof(key_slot));
-  backend_->run(rehash_keys{larger.table}, keys.count);
+  key_table& table = larger.table;
+  table.bits = std::countr_zero(slots);
+  table.capacity = static_cast<std::uint32_t>(slots / 4 * 3);
+  larger.slots = backend_->allocate_filled(slots * sizeof(key_slot) + sizeof *table.count);
+  larger.entries = backend_->allocate(table.capacity * sizeof(key_slot));
+  table.words = static_cast<std::uint64_t*>(larger.slots.get());
+  table.count = reinterpret_cast<std::uint32_t*>(table.words + 2 * slots);
+  table.entries = static_cast<key_slot*>(larger.entries.get());
+  if (keys.count != 0) {
+    backend_->copy_in(table.count, &keys.count, sizeof keys.count);
+    backend_->copy_in(table.entries, keys.table.entries, keys.count * sizeof(key_slot));
+    backend_->run(rehash_keys{table}, keys.count);
+  }
   keys = std::move(larger);
 }
 
-bool key_index::look_up(level& keys, key_rows const& rows, std::size_t first, std::size_t count) {
-  // Even if all missed keys differ, they leave a quarter of the slots empty.
-  auto const capacity =
-      static_cast<std::uint32_t>(std::min(keys.slot_count() / 4 * 3 - keys.count, count));
-  struct {
-    std::uint32_t missed, repeats, added;
-  } counted{};
-  buffer const memory =
-      backend_->allocate(sizeof counted + std::size_t{2} * capacity * sizeof(std::uint32_t));
-  auto* const counters = static_cast<std::uint32_t*>(memory.get());
-  backend_->fill(counters, 0, sizeof counted);
-  miss_list const misses{counters + 3, counters, counters + 1, capacity};
-  backend_->find_keys(keys.table, rows, first, count, misses);
-  backend_->copy_out(&counted, counters, sizeof counted);
-  std::uint32_t const missed = counted.missed;
-  if (missed == 0) return true;
-
-  using enum insert_keys::step;
-  for (auto const step : {claim, number, assign}) {
-    backend_->run(insert_keys{step, keys.table, rows, misses.rows, misses.rows + capacity,
-                              keys.count, counters + 2},
-                  std::min(missed, capacity));
-  }
-  backend_->copy_out(&counted, counters, sizeof counted);
-  keys.count += counted.added;
-  if (counted.repeats != 0 && missed <= capacity) {
-    backend_->find_keys(keys.table, rows, first, count, misses);
-  }
-  if (keys.count > keys.slot_count() / 2) resize(keys, 4 * keys.slot_count());
-  return missed <= capacity;
+bool key_index::recount(level& keys) {
+  std::uint32_t taken = 0;
+  backend_->copy_out(&taken, keys.table.count, sizeof taken);
+  keys.count = std::min(taken, keys.table.capacity);
+  if (keys.count > max_slots / 2)
+    throw_bad_argument(operation_, "there are more than 2^30 distinct keys");
+  if (taken == keys.count) return true;
+  reserve(keys, 4 * keys.slot_count());
+  return false;
 }
 
-/// A lookup only reads the table, which is fast, and entering a missed row is not. So the stretches
-/// of rows start short and lengthen, and most rows meet a table that already has their key.
+/// Rows in this order fill one part of the table after another, so it must have its size before.
+std::size_t key_index::enter_in_hash_order(level& keys, key_rows const& rows, std::size_t first,
+                                           std::size_t count) {
+  std::size_t const known = keys.count;
+  auto const enter = [&](key_rows const& ordered, std::size_t size) {
+    recount(keys);
+    std::size_t const likely =
+        known + std::min((keys.count - known) * key_table::sample_rate, size);
+    reserve(keys, likely + likely / 2);
+    do {
+      backend_->enter_keys(keys.table, ordered, 0, size);
+    } while (!recount(keys));
+  };
+  return backend_->in_hash_order(keys.table, known, rows, first, count, enter);
+}
+
+/// The stretches of rows start short and lengthen, so that the table grows before it is crowded and
+/// most rows find their key in a cache.
 bool key_index::encode(level& keys, key_rows const& rows, std::size_t count) {
   // On a GPU an empty table costs little beside the rows, and saves several rounds of growing.
   std::size_t const roomy =
@@ -99,14 +100,18 @@ bool key_index::encode(level& keys, key_rows const& rows, std::size_t count) {
     std::size_t const size = std::min(stretch, count - first);
     std::size_t const known = keys.count;
     std::size_t const least = known <= 4096 ? std::min(roomy, std::size_t{1} << 17) : roomy;
-    if (keys.slot_count() < least) resize(keys, least);
-    bool const complete = look_up(keys, rows, first, size);
+    reserve(keys, known > keys.slot_count() / 2 ? 4 * keys.slot_count() : least);
+    std::size_t done = enter_in_hash_order(keys, rows, first, count - first);
+    if (done == 0) {
+      backend_->enter_keys(keys.table, rows, first, size);
+      done = recount(keys) ? size : 0;
+    }
     if (rows.id_width == 2 && keys.count > narrow_ids) return false;
-    if (!complete) {
+    if (done == 0) {
       stretch = keys.slot_count() / 4;
       continue;
     }
-    first += size;
+    first += done;
     bool const settled = keys.count - known <= size / 32 && first >= std::size_t{4} * keys.count;
     stretch = std::min(stretch * (!settled                                    ? 2
                                   : keys.count == known || keys.count <= 4096 ? 8192

@@ -44,14 +44,17 @@ class key_index {
     buffer entries{};
     key_table table{};
 
-    [[nodiscard]] std::size_t slot_count() const noexcept { return std::size_t{table.mask} + 1; }
+    [[nodiscard]] std::size_t slot_count() const noexcept { return std::size_t{1} << table.bits; }
   };
 
   /// Returns false, part way, if the ids turn out to be too narrow.
   bool encode(level& keys, key_rows const& rows, std::size_t count);
-  /// Also enters the new keys. Returns false if there were too many, and some rows have no id yet.
-  bool look_up(level& keys, key_rows const& rows, std::size_t first, std::size_t count);
-  void resize(level& keys, std::size_t slots);
+  /// Returns the number of rows that it took, which may be none.
+  std::size_t enter_in_hash_order(level& keys, key_rows const& rows, std::size_t first,
+                                  std::size_t count);
+  /// Reads the number of keys. Returns false, having made room, if some key found none.
+  bool recount(level& keys);
+  void reserve(level& keys, std::size_t slots);
 
   std::shared_ptr<backend> backend_;
   std::string operation_;

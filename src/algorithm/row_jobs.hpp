@@ -1,10 +1,9 @@
 // Steps that check, copy or probe each row of a column. Both back ends compile them.
 #pragma once
 
-#include <crossfoot/accumulator/extreme.hpp>
-
 #include "algorithm/atomics.hpp"
 #include "algorithm/close_key_jobs.hpp"
+#include "algorithm/extreme_jobs.hpp"
 #include "algorithm/group_pass.hpp"
 #include "algorithm/key_jobs.hpp"
 #include "algorithm/run_jobs.hpp"
@@ -107,48 +106,10 @@ struct probe_sizes {
   }
 };
 
-/// Leaves in `best[group]` one more than the row of the group's extreme. Holding the row and not
-/// the value lets one 32-bit compare-and-swap serve every width. Fails on an invalid value.
-///
-/// It visits chunks of rows in a scattered order: in a sorted column every row would otherwise be a
-/// new best, and all threads would queue on one word.
-struct offer_extremes {
-  static constexpr std::size_t chunk_rows = 1024;
-
-  id_ref ids;
-  input_ref values;
-  extreme_order<int128> order;
-  std::size_t rows;
-  std::uint32_t* best;
-  std::uint32_t chunk_mask;  ///< The number of chunks, which is a power of two, less one.
-
-  CROSSFOOT_HOST_DEVICE errc operator()(std::size_t index) const noexcept {
-    std::uint32_t const step =
-        static_cast<std::uint32_t>(std::uint64_t{chunk_mask} * 0x9e3779b9 >> 32) | 1;
-    std::size_t const row =
-        (index / chunk_rows * step & chunk_mask) * chunk_rows + index % chunk_rows;
-    if (row >= rows || !values.validity[row]) return errc::none;
-    extreme_row const mine{to_wide(values.coefficient(row)), row + 1};
-    if (!values.range.holds(to_int128(mine.bits))) return errc::invalid_value;
-    std::uint32_t* const word = best + ids.group(row);
-    auto const beats = [&](std::uint32_t other) {
-      return other == 0 || order.beats(mine, {to_wide(values.coefficient(other - 1)), other});
-    };
-    if (!beats(load_stale(word))) return errc::none;
-    for (std::uint32_t seen = load_relaxed(word); beats(seen);) {
-      std::uint32_t const found =
-          compare_swap(word, seen, static_cast<std::uint32_t>(mine.row_after));
-      if (found == seen) break;
-      seen = found;
-    }
-    return errc::none;
-  }
-};
-
 using row_job =
     std::variant<find_invalid, count_present, find_bad_id, write_steps, write_groups, gather_rows,
-                 probe_sizes, offer_extremes, insert_keys, rehash_keys, write_sort_keys,
-                 write_ranks, decode_keys, gather_heads, count_heads, find_bad_offset,
-                 mark_segments, sample_keys, mark_keys, rank_keys, list_keys>;
+                 probe_sizes, offer_extremes, write_bars, rehash_keys, write_sort_keys, write_ranks,
+                 decode_keys, gather_heads, count_heads, find_bad_offset, mark_segments,
+                 sample_keys, mark_keys, rank_keys, list_keys>;
 
 }  // namespace crossfoot::detail

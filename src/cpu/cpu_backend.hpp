@@ -37,8 +37,8 @@ class cpu_backend final : public backend {
   void dot(column_view const& a, column_view const& b, void* state) override;
   void moments(column_view const& values, void* state) override;
   extreme_report find_extreme(column_view const& values, bool maximum) override;
-  void find_keys(key_table const& table, key_rows const& rows, std::size_t first, std::size_t count,
-                 miss_list const& misses) override;
+  void enter_keys(key_table const& table, key_rows const& rows, std::size_t first,
+                  std::size_t count) override;
   void sort_ids(std::uint64_t* keys, std::uint32_t* ids, std::size_t count, int bits) override;
   void mark_heads(input_ref const& keys, std::size_t rows, std::uint32_t* heads) override;
   void exclusive_sums(std::uint32_t* counts, std::size_t size) override;

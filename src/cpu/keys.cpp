@@ -5,39 +5,27 @@
 
 namespace crossfoot::detail {
 
-void cpu_backend::find_keys(key_table const& table, key_rows const& rows, std::size_t first,
-                            std::size_t count, miss_list const& misses) {
+void cpu_backend::enter_keys(key_table const& table, key_rows const& rows, std::size_t first,
+                             std::size_t count) {
   int const parts = parts_for(count, 8192);
   parallel(parts, [=](int part) {
     // The slots of a block are all requested before any is read, so that their misses overlap.
     constexpr std::size_t block = 64;
     key_slot keys[block];
     std::uint32_t slots[block];
-    std::uint32_t missed[block];
     row_range const range = row_range{first, first + count}.part(part, parts);
     for (std::size_t start = range.first; start < range.last; start += block) {
       std::size_t const size = std::min(block, range.last - start);
       for (std::size_t i = 0; i < size; ++i) {
         keys[i] = rows.key(start + i);
         slots[i] = table.home(keys[i]);
-        __builtin_prefetch(table.slots + slots[i]);
+        __builtin_prefetch(table.words_of(slots[i]));
       }
-      std::uint32_t missing = 0;
       for (std::size_t i = 0; i < size; ++i) {
-        while (table.slots[slots[i]].blocks(keys[i])) slots[i] = table.after(slots[i]);
-        std::uint32_t const state = table.slots[slots[i]].state;
-        rows.store_id(start + i, state - 1);
-        if (state != key_slot::empty) continue;
-        if (i != 0 && keys[i - 1].same_key(keys[i])) {
-          raise_to(misses.repeats, 1);
-        } else {
-          missed[missing++] = static_cast<std::uint32_t>(start + i);
-        }
+        std::uint32_t const id = table.enter(keys[i], slots[i]);
+        if (id == id_ref::none) return;
+        rows.store_id(start + i, id);
       }
-      if (missing == 0) continue;
-      std::uint32_t const at = fetch_add(misses.count, missing);
-      if (at < misses.capacity)
-        std::copy_n(missed, std::min(missing, misses.capacity - at), misses.rows + at);
     }
   });
 }

@@ -17,57 +17,96 @@ __device__ __forceinline__ std::size_t grid_warps() {
 
 constexpr int find_items = 4;
 
-/// Looks up rows [first, last), and lists those with no id. Any launch of whole warps
-/// works. `Plain` says that there are no nulls and no parents.
+/// A thread's searches. They go in step, so that their reads overlap.
+struct searches {
+  key_slot keys[find_items];
+  key_slot held[find_items];
+  std::uint32_t slots[find_items];
+
+  /// Moves each past the slots of other keys, and returns whether all have ended.
+  __device__ __forceinline__ bool advance(key_table const& table) {
+    for (;;) {
+      bool open[find_items];
+      bool any = false;
+#pragma unroll
+      for (int i = 0; i < find_items; ++i) any |= open[i] = !held[i].holds(keys[i]);
+      if (!any) return true;
+      bool moved = false;
+#pragma unroll
+      for (int i = 0; i < find_items; ++i) moved |= open[i] = open[i] && held[i].is_filled();
+      if (!moved) return false;
+#pragma unroll
+      for (int i = 0; i < find_items; ++i) {
+        if (open[i]) held[i] = table.read(slots[i] = table.after(slots[i]));
+      }
+    }
+  }
+
+  /// One try of `key_table::enter` for each that has not ended, with one addition to the count for
+  /// the warp. All lanes call this, and get false if there is no room.
+  __device__ __forceinline__ bool try_to_enter(key_table const& table) {
+    bool claimed[find_items];
+#pragma unroll
+    for (int i = 0; i < find_items; ++i) {
+      // In sorted input, all rows of a key would queue on its slot.
+      std::uint32_t const wanted = held[i].is_empty() ? slots[i] : id_ref::none;
+      bool const repeats = __shfl_up_sync(all_lanes, wanted, 1) == wanted && lane_index() != 0;
+      claimed[i] = held[i].is_empty() && !repeats && table.claim(slots[i]);
+    }
+    std::uint32_t ranks[find_items];
+    std::uint32_t claims = 0;
+#pragma unroll
+    for (int i = 0; i < find_items; ++i) {
+      std::uint32_t const lanes = __ballot_sync(all_lanes, claimed[i]);
+      ranks[i] = claims + __popc(lanes & ((1U << lane_index()) - 1));
+      claims += __popc(lanes);
+    }
+    std::uint32_t const first_id = __shfl_sync(
+        all_lanes, claims != 0 && lane_index() == 0 ? fetch_add(table.count, claims) : 0, 0);
+#pragma unroll
+    for (int i = 0; i < find_items; ++i) {
+      if (claimed[i]) held[i] = table.fill(slots[i], keys[i], first_id + ranks[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < find_items; ++i) {
+      if (!held[i].holds(keys[i])) held[i] = table.read<true>(slots[i]);
+    }
+    return first_id + claims <= table.capacity;
+  }
+};
+
+/// Writes the ids of rows [first, last). Any launch of whole warps works. `Plain` says that there
+/// are no nulls and no parents.
 template <class Bits, bool Plain>
 __global__ void __launch_bounds__(key_threads)
-    find_kernel(key_table table, key_rows rows, std::size_t first, std::size_t last,
-                miss_list misses) {
+    enter_kernel(key_table table, key_rows rows, std::uint32_t first, std::uint32_t last) {
   if (Plain) {
     rows.parents = nullptr;
     rows.keys.validity = {};
   }
   constexpr unsigned tile = find_items * warp_lanes;
-  for (std::size_t row = first + grid_warp() * tile + lane_index(); row < last;
-       row += grid_warps() * tile) {
-    // Items past the end repeat the thread's first row, which keeps the loads free of branches.
-    unsigned const left = static_cast<unsigned>(last - row);
-    auto const row_of = [&](int i) { return row + (i * warp_lanes < left ? i * warp_lanes : 0); };
+  for (std::uint32_t start = first + grid_warp() * tile; start < last;
+       start += grid_warps() * tile) {
+    // Items past the end repeat the last row, which keeps the loads free of branches.
+    auto const place_of = [&](int i) { return start + i * warp_lanes + lane_index(); };
+    auto const row_of = [&](int i) { return lesser(place_of(i), last - 1); };
     Bits bits[find_items];
-    key_slot keys[find_items];
-    key_slot held[find_items];
-    std::uint32_t slots[find_items];
+    searches mine;
 #pragma unroll
     for (int i = 0; i < find_items; ++i)
       bits[i] = __ldcs(static_cast<Bits const*>(rows.keys.data) + row_of(i));
 #pragma unroll
     for (int i = 0; i < find_items; ++i) {
-      keys[i] = rows.key(row_of(i), bits[i]);
-      slots[i] = table.home(keys[i]);
-      held[i] = table.read(slots[i]);
+      mine.keys[i] = rows.key(row_of(i), bits[i]);
+      mine.slots[i] = table.home(mine.keys[i]);
+      mine.held[i] = table.read(mine.slots[i]);
     }
-    // The items probe in step, so that their further reads overlap too.
-    for (bool searching = true; searching;) {
-      bool blocked[find_items];
-      searching = false;
-#pragma unroll
-      for (int i = 0; i < find_items; ++i) searching |= blocked[i] = held[i].blocks(keys[i]);
-#pragma unroll
-      for (int i = 0; i < find_items; ++i) {
-        if (blocked[i]) held[i] = table.read(slots[i] = table.after(slots[i]));
-      }
+    while (!__all_sync(all_lanes, mine.advance(table))) {
+      if (!mine.try_to_enter(table)) return;
     }
 #pragma unroll
     for (int i = 0; i < find_items; ++i) {
-      if (i * warp_lanes >= left) continue;
-      rows.store_id(row_of(i), held[i].state - 1);
-      if (held[i].state != key_slot::empty) continue;
-      if (row_of(i) != first && rows.key(row_of(i) - 1).same_key(keys[i])) {
-        raise_to(misses.repeats, 1);
-        continue;
-      }
-      std::uint32_t const at = fetch_add(misses.count, 1);
-      if (at < misses.capacity) misses.rows[at] = static_cast<std::uint32_t>(row_of(i));
+      if (place_of(i) < last) rows.store_id(place_of(i), mine.held[i].id_after - 1);
     }
   }
 }
@@ -111,19 +150,18 @@ __global__ void __launch_bounds__(key_threads)
 
 }  // namespace
 
-void gpu_backend::find_keys(key_table const& table, key_rows const& rows, std::size_t first,
-                            std::size_t count, miss_list const& misses) {
+void gpu_backend::enter_keys(key_table const& table, key_rows const& rows, std::size_t first,
+                             std::size_t count) {
   auto const scope = enter();
   bool const plain = rows.parents == nullptr && !rows.keys.validity.has_nulls();
   auto* const kernel =
       rows.keys.width == 8
-          ? (plain ? find_kernel<std::uint64_t, true> : find_kernel<std::uint64_t, false>)
-          : (plain ? find_kernel<std::uint32_t, true> : find_kernel<std::uint32_t, false>);
+          ? (plain ? enter_kernel<std::uint64_t, true> : enter_kernel<std::uint64_t, false>)
+          : (plain ? enter_kernel<std::uint32_t, true> : enter_kernel<std::uint32_t, false>);
   unsigned const threads = device_.threads(key_threads);
-  device_.launch(
-      kernel,
-      device_.fill_device(kernel, divide_up<std::size_t>(count, threads * find_items), threads, 0),
-      table, rows, first, first + count, misses);
+  std::size_t const tiles = divide_up<std::size_t>(count, threads * find_items);
+  device_.launch(kernel, device_.fill_device(kernel, tiles, threads, 0), table, rows,
+                 static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(first + count));
 }
 
 void gpu_backend::mark_heads(input_ref const& keys, std::size_t rows, std::uint32_t* heads) {

@@ -111,6 +111,62 @@ TEST_P(GroupCases, ManyKeysOutgrowEveryCache) {
   }
 }
 
+// Some whole tiles of a GPU's hash order and a part of one, with ids of 16 bits and of 32.
+TEST_P(GroupCases, KeysInHashOrderGoBackToTheirRows) {
+  for (std::size_t const rows : {30'001, 200'001}) {
+    random_values random{rows};
+    std::vector<std::int64_t> accounts(rows), values(rows);
+    std::vector<std::uint32_t> days(rows);
+    std::vector<std::uint8_t> dated(rows / 8 + 1);
+    for (std::uint8_t& bits : dated) bits = static_cast<std::uint8_t>(random.engine()() | 0x33);
+    using key = std::tuple<std::int64_t, bool, std::uint32_t>;
+    auto const key_of = [&](std::size_t row) {
+      bool const null = (dated[row / 8] >> row % 8 & 1) == 0;
+      return key{accounts[row], null, null ? 0 : days[row]};
+    };
+    std::map<key, big> sums;
+    for (std::size_t row = 0; row < rows; ++row) {
+      accounts[row] =
+          random.one_in(4) ? INT64_MIN : static_cast<std::int64_t>(random.below(rows) << 46);
+      days[row] = static_cast<std::uint32_t>(random.below(3));
+      values[row] = static_cast<std::int64_t>(random.engine()());
+      sums[key_of(row)] += values[row];
+    }
+    executor const on = plain();
+    detail::backend_of(on)->tuned.strategy = detail::group_strategy::partitioned;
+    grouped const groups =
+        group_by(on, {accounts, column_view{days.data(), rows, type::uint32(), dated.data()}},
+                 {{values, stat::sum}}, row_ids::keep);
+    ASSERT_EQ(groups.size(), sums.size());
+    auto const totals = groups.result(0).to_host<decimal<0>>();
+    std::map<key, std::int32_t> ranks;
+    for (auto const& [group, sum] : sums) {
+      ASSERT_EQ(to_big(totals[ranks.size()]), sum) << ranks.size();
+      ranks.emplace(group, ranks.size());
+    }
+    auto const ids = groups.ids().to_host<std::int32_t>();
+    for (std::size_t row = 0; row < rows; ++row) ASSERT_EQ(ids[row], ranks[key_of(row)]) << row;
+  }
+}
+
+// Enough rows for a first part to set a bar for the rest. Values tie, and one group comes last.
+TEST_P(GroupCases, LateRowsTieWithAndBeatEarlyExtremes) {
+  constexpr int rows = 1'100'000, groups = 51;
+  random_values random{11};
+  std::vector<int> ids(rows);
+  std::vector<std::int64_t> values(rows), lowest(groups, -1), highest(groups, -1);
+  for (int row = 0; row < rows; ++row) {
+    int const id = ids[row] = row == rows - 1 ? groups - 1 : row % (groups - 1);
+    values[row] = static_cast<std::int64_t>(random.below(id % 2 == 0 ? 9 : rows)) - 4;
+    if (lowest[id] < 0 || values[row] < values[lowest[id]]) lowest[id] = row;
+    if (highest[id] < 0 || values[row] > values[highest[id]]) highest[id] = row;
+  }
+  grouped const found =
+      group_by(plain(), {ids, groups}, {{values, stat::argmin}, {values, stat::argmax}});
+  EXPECT_EQ(found.result(0).to_host<std::int64_t>(), lowest);
+  EXPECT_EQ(found.result(1).to_host<std::int64_t>(), highest);
+}
+
 TEST_P(GroupCases, CarriesOutgrowTheirByte) {
   constexpr int groups = 20'000, rounds = 600;
   auto const amount = [](int id) { return id % 3 == 0 ? -INT32_MAX : INT32_MAX - id; };
