@@ -88,6 +88,18 @@ std::int64_t field_index(ArrowSchema const& schema, std::string const& name) {
   throw_bad_argument(table_operation, message);
 }
 
+/// A `null_count` of -1 means that the producer has not counted.
+bool has_null_rows(ArrowArray const& array) noexcept {
+  if (array.null_count == 0 || array.buffers[0] == nullptr) return false;
+  bitmap const validity{static_cast<std::uint8_t const*>(array.buffers[0]),
+                        static_cast<std::size_t>(array.offset)};
+  for (std::size_t row = 0, rows = static_cast<std::size_t>(array.length); row < rows; row += 8) {
+    auto const count = static_cast<unsigned>(lesser<std::size_t>(rows - row, 8));
+    if (validity.bits(row, count) + 1 != 1U << count) return true;
+  }
+  return false;
+}
+
 [[noreturn]] void throw_bad_layout(ArrowSchema const& field) {
   throw_bad_argument(table_operation, "the column \"" + name_of(field) + "\" has the type " +
                                           type_name(field) + ", but its array does not match that");
@@ -137,7 +149,7 @@ arrow_column find_column(ArrowSchema const& schema, ArrowArray const& rows,
       rows.offset < 0) {
     throw_bad_argument(table_operation, "the batch is released, or does not match its schema");
   }
-  if (rows.null_count != 0 && rows.buffers[0] != nullptr) {
+  if (has_null_rows(rows)) {
     throw_bad_argument(table_operation, "the batch has null rows; only its columns may hold nulls");
   }
   ArrowSchema const& field = *schema.children[index];

@@ -172,5 +172,26 @@ TEST(TableColumns, ABadIndexIsNoTypeError) {
   }
 }
 
+TEST(TableColumns, NullsThatNobodyHasCountedAreFoundInTheBitmaps) {
+  std::vector<arrow_cell> cells(22, big{1});
+  cells[7].reset();
+  arrow_batch const rows{{{"amount", "i", cells, 5}}, 3};
+  rows.array().children[0]->null_count = -1;
+  ArrowArray uncounted = rows.array();
+  uncounted.null_count = -1;
+  for (std::uint32_t null_row = 0; null_row < 24; ++null_row) {
+    std::uint32_t const validity = ~(1U << null_row);
+    uncounted.buffers[0] = &validity;
+    table::totals state{cpu{}, {{}, {{"sum", "amount", stat::sum}}}, rows.schema()};
+    auto const add = [&] { state.add(rows.schema(), uncounted); };
+    if (null_row >= 3 && null_row < cells.size()) {
+      EXPECT_TRUE(fails_with(errc::bad_argument, "the batch has null rows", add));
+    } else {
+      add();
+      EXPECT_TRUE(read_rows(state.result()).at(0) == arrow_row{big{18}});
+    }
+  }
+}
+
 }  // namespace
 }  // namespace crossfoot::test
