@@ -124,6 +124,13 @@ arrow_type arrow_type::of(ArrowSchema const& field) {
   return decimal_type(format);
 }
 
+std::string short_format(ArrowSchema const& field) {
+  auto const [precision, scale, bits] =
+      decimal_numbers(field.format).value_or(std::array<int, 3>{});
+  if (bits != 128) return field.format;
+  return "d:" + std::to_string(precision) + ',' + std::to_string(scale);
+}
+
 arrow_column arrow_column::of(ArrowSchema const& field, ArrowArray const& array) {
   arrow_type const type = arrow_type::of(field);
   bool const encoded = field.dictionary != nullptr;

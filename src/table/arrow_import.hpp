@@ -38,6 +38,9 @@ struct arrow_type {
   }
 };
 
+/// The field's format, less the ",128" that a decimal128 may or may not end with.
+[[nodiscard]] std::string short_format(ArrowSchema const& field);
+
 /// The field itself, or that of its dictionary's entries.
 [[nodiscard]] inline ArrowSchema const& values_of(ArrowSchema const& field) noexcept {
   return field.dictionary == nullptr ? field : *field.dictionary;

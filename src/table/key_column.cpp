@@ -18,7 +18,7 @@ std::string key_format(ArrowSchema const& field) {
   arrow_type const type = arrow_type::of(values);
   if (values.dictionary != nullptr) return {};
   if (type.kind == arrow_kind::floating || type.kind == arrow_kind::other) return {};
-  return type.is_text() ? "u" : values.format;
+  return type.is_text() ? "u" : short_format(values);
 }
 
 /// The value of a key that is no text.

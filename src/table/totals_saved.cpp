@@ -62,7 +62,8 @@ class field_checksum {
 class cell_reader {
  public:
   cell_reader(ArrowSchema const& schema, ArrowArray const& rows, std::string const& name)
-      : column_{detail::find_column(schema, rows, name)}, format_{column_.field->format} {
+      : column_{detail::find_column(schema, rows, name)},
+        format_{detail::short_format(*column_.field)} {
     if (format_ == "u" || format_ == "z") offset_bytes_ = 4;
     if (format_ == "U" || format_ == "Z") offset_bytes_ = 8;
     if (offset_bytes_ != 0) format_.assign(1, column_.type.is_text() ? 'u' : 'z');

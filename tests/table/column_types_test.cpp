@@ -193,5 +193,20 @@ TEST(TableColumns, NullsThatNobodyHasCountedAreFoundInTheBitmaps) {
   }
 }
 
+TEST(TableColumns, BothSpellingsOfDecimal128AreOneTypeOfKey) {
+  auto const spelled = [](char const* format) {
+    return std::vector<arrow_field>{{"key", format, {big{5}}}, {"amount", "i", {big{1}}}};
+  };
+  table::totals state = totals_of({spelled("d:9,2,128"), spelled("d:9,2")}, {"key"});
+  table::batch const saved = totals_of({spelled("d:9,2,128")}, {"key"}).save();
+  for (char const* format : {"d:9,2", "d:9,2,128"}) {
+    saved.schema->children[0]->format = format;  // As another library would export it.
+    state.merge(table::totals::load(cpu{}, *saved.schema, *saved.array));
+  }
+  EXPECT_EQ(read_fields(state.result()).front(), "key:d:9,2");
+  EXPECT_TRUE((read_rows(state.result()) == std::vector<arrow_row>{{big{5}, big{4}, big{4}}}));
+  EXPECT_THROW(state.merge(totals_of({spelled("d:9,2,64")}, {"key"})), detail::type_error);
+}
+
 }  // namespace
 }  // namespace crossfoot::test
