@@ -6,14 +6,18 @@
 #include "algorithm/types.hpp"
 #include "table/arrow_import.hpp"
 
+#include <cerrno>
+#include <system_error>
+
 namespace crossfoot::detail {
 
+/// `status` is 0 or an `errno` value.
 inline void check_stream(ArrowArrayStream& stream, int status) {
   if (status == 0) return;
   char const* const cause = stream.get_last_error(&stream);
-  throw_bad_argument(table_operation, "the stream failed: " +
-                                          (cause != nullptr ? std::string{cause}
-                                                            : "error " + std::to_string(status)));
+  throw error{status == ENOMEM ? errc::out_of_memory : errc::bad_argument,
+              std::string{table_operation} + ": the stream failed: " +
+                  (cause != nullptr ? cause : std::generic_category().message(status))};
 }
 
 [[nodiscard]] inline table::owned<ArrowSchema> schema_of(ArrowArrayStream& stream) {

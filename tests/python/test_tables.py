@@ -191,14 +191,18 @@ def test_bad_queries_are_named(options, error, words):
         cf.total(frame, **{"amount": "amount", **options})
 
 
-def test_what_is_no_table_and_a_stream_that_fails():
+@pytest.mark.parametrize(("cause", "error"), [(OSError, ValueError), (MemoryError, MemoryError)])
+def test_a_stream_that_fails(cause, error):
     def batches():
         yield pa.record_batch({"amount": [1]})
-        raise OSError("the disk has gone")
+        raise cause("no more rows today")
 
     reader = pa.RecordBatchReader.from_batches(pa.schema({"amount": pa.int64()}), batches())
-    with pytest.raises(ValueError, match="the disk has gone"):
+    with pytest.raises(error, match="no more rows today"):
         cf.total(reader, "amount")
+
+
+def test_what_is_no_table():
     for value in pl.LazyFrame({"amount": [1]}), pa.chunked_array([[1]]), [1]:
         with pytest.raises(TypeError, match=type(value).__name__):
             cf.total(value, "amount")

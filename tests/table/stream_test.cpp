@@ -121,5 +121,18 @@ TEST(Table, ALongStreamIsHeldInPart) {
   }
 }
 
+TEST(Table, AStreamThatFailsWithNoTextIsDescribedByItsCode) {
+  auto const total = [](int status) {
+    auto const fail = [](ArrowArrayStream* self, ArrowSchema*) {
+      return *static_cast<int*>(self->private_data);
+    };
+    ArrowArrayStream stream{fail, nullptr, [](ArrowArrayStream*) -> char const* { return nullptr; },
+                            [](ArrowArrayStream*) {}, &status};
+    static_cast<void>(table::total(cpu{}, stream, {{}, {{"sum", "amount", stat::sum}}}));
+  };
+  EXPECT_TRUE(fails_with(errc::bad_argument, std::strerror(EIO), [&] { total(EIO); }));
+  EXPECT_TRUE(fails_with(errc::out_of_memory, std::strerror(ENOMEM), [&] { total(ENOMEM); }));
+}
+
 }  // namespace
 }  // namespace crossfoot::test
