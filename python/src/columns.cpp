@@ -40,9 +40,7 @@ chunked lend(executor const& on, ArrowSchema const& field, type of, arrow_chunks
 
 /// One chunk of floats, or of decimal128 at the largest scale of any row.
 chunked convert(executor const& on, ArrowSchema const& field, arrow_chunks const& arrays) {
-  ArrowSchema named = field;
-  named.name = "x";  // For errors: a lone column has no name, and this is its parameter's.
-  detail::amount_column amounts{named};
+  detail::amount_column amounts{field};
   std::size_t size = 0;
   for (auto const& array : arrays) size += arrow_column::of(field, *array).rows;
   column const made =
@@ -51,7 +49,7 @@ chunked convert(executor const& on, ArrowSchema const& field, arrow_chunks const
   std::size_t first = 0;
   for (auto const& array : arrays) {
     type const had = amounts.type();
-    column_view const rows = amounts.convert(arrow_column::of(named, *array), first);
+    column_view const rows = amounts.convert(arrow_column::of(field, *array), first);
     amounts.catch_up({static_cast<int128*>(out.data), first}, had);
     detail::input_ref const source{rows};
     for (std::size_t row = 0; row < rows.size(); ++row) out.copy(first++, source, row);

@@ -7,6 +7,7 @@
 #include <omp.h>
 
 #include <bit>
+#include <cstring>
 
 namespace crossfoot::python {
 namespace {
@@ -27,12 +28,18 @@ PyObject* exception_for(error const& failure) noexcept {
   }
 }
 
+/// A message begins with the C++ function that failed, which a Python user has not called.
+char const* without_operation(char const* message) noexcept {
+  std::string_view const rest = message + std::strspn(message, "abcdefghijklmnopqrstuvwxyz_");
+  return rest.starts_with(": ") ? rest.data() + 2 : message;
+}
+
 void translate(std::exception_ptr const& thrown, void*) {
   try {
     std::rethrow_exception(thrown);
   } catch (error const& failure) {
     // Unlike PyErr_SetString, this takes a message that quotes bytes which are not UTF-8.
-    PyErr_Format(exception_for(failure), "%s", failure.what());
+    PyErr_Format(exception_for(failure), "%s", without_operation(failure.what()));
   }
 }
 

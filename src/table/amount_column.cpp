@@ -77,9 +77,8 @@ amount_column::amount_column(ArrowSchema const& field)
 
 void amount_column::admit(crossfoot::type added, uint128 largest) {
   if (added.id() != type_.id()) {
-    throw_type_error(table_operation, "the column \"" + name_ + "\" holds both " +
-                                          to_string(type_) + " and " + to_string(added) +
-                                          "; cast them to one type");
+    throw_type_error(table_operation, the_column(name_) + " holds both " + to_string(type_) +
+                                          " and " + to_string(added) + "; cast them to one type");
   }
   if (is_float(type_)) return;
   auto const raised = crossfoot::type::decimal128(greater(type_.scale(), added.scale()));
@@ -90,8 +89,8 @@ void amount_column::admit(crossfoot::type added, uint128 largest) {
       return static_cast<uint128>(to_int128(value.whole));
     }
     throw error{errc::overflow,
-                std::string{table_operation} + ": the column \"" + name_ +
-                    "\" has an amount of size " +
+                std::string{table_operation} + ": " + the_column(name_) +
+                    " has an amount of size " +
                     print(resize<3>(to_wide(static_cast<int128>(size))), {10, scale, max_digits}) +
                     ", which needs more than 38 digits at the column's largest scale, " +
                     std::to_string(raised.scale()) + "; total such rows apart"};
@@ -161,7 +160,7 @@ void amount_column::throw_bad_text(errc failure, std::string_view text, std::siz
     cause = "needs more than 38 digits at the scale " + std::to_string(type_.scale());
   }
   throw error{failure == errc::bad_text ? failure : errc::overflow,
-              std::string{table_operation} + ": the column \"" + name_ + "\" has " +
+              std::string{table_operation} + ": " + the_column(name_) + " has " +
                   quote_start(text) + " in row " + std::to_string(row) + ", which " + cause,
               row};
 }

@@ -101,7 +101,7 @@ bool has_null_rows(ArrowArray const& array) noexcept {
 }
 
 [[noreturn]] void throw_bad_layout(ArrowSchema const& field) {
-  throw_bad_argument(table_operation, "the column \"" + name_of(field) + "\" has the type " +
+  throw_bad_argument(table_operation, the_column(name_of(field)) + " has the type " +
                                           type_name(field) + ", but its array does not match that");
 }
 
@@ -188,14 +188,18 @@ std::string type_name(ArrowSchema const& field) {
   return type_name(field.format);
 }
 
+std::string the_column(std::string const& name) {
+  return name.empty() ? "the column" : "the column \"" + name + '"';
+}
+
 void throw_bad_type(ArrowSchema const& field, std::string const& rule) {
-  throw_type_error(table_operation, "the column \"" + name_of(field) + "\" has the type " +
+  throw_type_error(table_operation, the_column(name_of(field)) + " has the type " +
                                         type_name(field) + ", but " + rule);
 }
 
 void throw_bad_index(ArrowSchema const& field) {
-  throw_bad_argument(table_operation, "an index of the column \"" + name_of(field) +
-                                          "\" lies outside the dictionary");
+  throw_bad_argument(table_operation,
+                     "an index of " + the_column(name_of(field)) + " lies outside the dictionary");
 }
 
 }  // namespace crossfoot::detail

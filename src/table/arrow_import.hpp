@@ -113,6 +113,9 @@ struct arrow_column {
 [[nodiscard]] std::string type_name(ArrowSchema const& field);
 [[nodiscard]] std::string type_name(std::string_view format);
 
+/// For errors: `the column "amount"`, or `the column` if it has no name.
+[[nodiscard]] std::string the_column(std::string const& name);
+
 /// Throws a `type_error` that gives the field's name and type, and then `rule`.
 [[noreturn]] void throw_bad_type(ArrowSchema const& field, std::string const& rule);
 

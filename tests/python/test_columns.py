@@ -233,3 +233,18 @@ def test_a_masked_array_in_the_other_byte_order():
 def test_lists_take_scales_past_38():
     assert bits(cf.multiply("3e-25", "-5e-25")) == bits(Decimal("-15E-50"))
     assert bits(cf.rescale(["1e-50", None], 51)) == bits([Decimal("10E-51"), None])
+
+
+@pytest.mark.parametrize(
+    ("call", "start"),
+    [
+        (lambda: cf.sum(["1", "a"]), 'the column has "a" in row 1'),
+        (lambda: cf.dot([1], pa.array([True])), "the column has the type bool"),
+        (lambda: cf.cumsum([2**62] * 2), "the total at row 1"),
+        (lambda: cf.mean([1, 2], scale=0, rounding="exact"), "the mean is not exact"),
+        (lambda: cf.total({"n": ["a"]}, "n"), 'the column "n" has "a"'),
+    ],
+)
+def test_errors_name_no_function_or_column_that_the_caller_did_not(call, start):
+    with pytest.raises((TypeError, ValueError, OverflowError), match=f"^{start}"):
+        call()
