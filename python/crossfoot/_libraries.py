@@ -19,7 +19,11 @@ class Library:
     """Any producer on a GPU. Asked for no stream, it makes its array ready for the default one."""
 
     def export(self, value: Any) -> object:
-        return value
+        """A DLPack capsule."""
+        try:
+            return value.__dlpack__(max_version=(1, 0))
+        except TypeError:  # It is older than versioned capsules.
+            return value.__dlpack__()
 
     def stream(self, device: int) -> int:
         return 0
@@ -61,6 +65,9 @@ class Library:
 
 
 class NumPy(Library):
+    def export(self, value: Any) -> object:
+        return value  # NumPy 2.0 gives a read-only array only as a buffer, which nanobind takes.
+
     def permute(self, value: Any, order: Sequence[int]) -> Any:
         return value.transpose(order)
 
@@ -139,7 +146,7 @@ class Jax(Library):
         with self.jax.enable_x64():
             if len(made) == 0:
                 return self._empty(like, shape, dtype)
-            exported = _core.export_array(made, shape, _core.Array(like).device)
+            exported = _core.export_array(made, shape, _core.Array(self.export(like)).device)
             return self.jax.numpy.from_dlpack(exported, device=like.device)
 
 

@@ -27,15 +27,30 @@ constexpr std::array<std::pair<dtype, type>, 4> column_types{{
 std::string name_of(dtype const& of) {
   constexpr std::array kinds{"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
   if (of == nb::dtype<bool>()) return "bool";
-  std::string name = of.code < kinds.size() ? kinds[of.code] : "float";
+  if (of.code >= kinds.size()) return "DLPack type " + std::to_string(of.code);
+  std::string name = kinds[of.code];
   name += std::to_string(of.bits);
   if (of.lanes != 1) name.append("x").append(std::to_string(of.lanes));
   return name;
 }
 
+/// Takes a capsule or a NumPy array. nanobind does not look at the version of a capsule.
+nb::ndarray<nb::ro> consume(nb::handle source) {
+  constexpr char const* versioned = "dltensor_versioned";
+  if (PyCapsule_IsValid(source.ptr(), versioned) != 0 &&
+      borrow<std::uint32_t>(nb::borrow<nb::capsule>(source), versioned) !=
+          nb::dlpack::major_version) {
+    throw nb::buffer_error("the array has a major version of DLPack that crossfoot cannot read");
+  }
+  nb::ndarray<nb::ro> tensor;
+  if (!nb::try_cast(source, tensor, false))
+    throw nb::buffer_error("the array gave no DLPack tensor");
+  return tensor;
+}
+
 class array {
  public:
-  explicit array(nb::ndarray<nb::ro> tensor) : tensor_{std::move(tensor)} {}
+  explicit array(nb::handle source) : tensor_{consume(source)} {}
 
   [[nodiscard]] std::string dtype_name() const { return name_of(tensor_.dtype()); }
 
@@ -109,7 +124,7 @@ nb::ndarray<nb::array_api> export_array(nb::pointer_and_handle<chunked> const& v
 
 void bind_arrays(nb::module_& module) {
   nb::class_<array>(module, "Array")
-      .def(nb::init<nb::ndarray<nb::ro>>(), "tensor"_a.noconvert())
+      .def(nb::init<nb::handle>())
       .def_prop_ro("dtype", &array::dtype_name)
       .def_prop_ro("shape", &array::shape)
       .def_prop_ro("strides", &array::strides)

@@ -36,7 +36,7 @@ struct chunked {
   std::optional<column> owned;
 };
 
-/// The struct in a capsule of Arrow's Python interface, which stays its owner.
+/// The struct in a capsule, which stays its owner.
 template <class Struct>
 Struct& borrow(nb::capsule const& capsule, char const* name) {
   return *static_cast<Struct*>(capsule.data(name));
