@@ -44,6 +44,7 @@ class Library:
         column = _core.Array(self.export(out)).as_column(on)
         assert column is not None
         write(column)
+        column.wait()  # The array may next be used on a stream that does not follow ours.
         return out
 
     def adopt(
@@ -53,7 +54,8 @@ class Library:
         return self.create(like, on, shape, dtype, made.copy_to)
 
     def _empty(self, like: Any, shape: Sequence[int], dtype: str) -> Any:
-        return self._namespace(like).empty(tuple(shape), dtype=dtype, device=like.device)
+        space = self._namespace(like)
+        return space.empty(tuple(shape), dtype=getattr(space, dtype), device=like.device)
 
     def _namespace(self, value: Any) -> Any:
         if not hasattr(value, "__array_namespace__"):

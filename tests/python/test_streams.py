@@ -72,6 +72,30 @@ def test_another_producer_hands_over_to_the_default_stream(torch):
             cf.cumsum(Bare())
 
 
+def test_a_producer_whose_stream_does_not_follow_the_default_one(cupy):
+    class Standard:
+        """Has only what the array API promises, and so takes no name for a dtype."""
+
+        device, float64, int64 = None, np.dtype("float64"), np.dtype("int64")
+
+        def __init__(self, array):
+            self.array = array
+
+        def __dlpack__(self, **options):
+            return self.array.__dlpack__(**options)
+
+        def __array_namespace__(self):
+            return self
+
+        def empty(self, shape, *, dtype, device):
+            return Standard(cupy.zeros(shape, dtype.type))
+
+    with cupy.cuda.Stream(non_blocking=True):
+        x = Standard(cupy.ones((ROWS, 2)))
+        assert float(cf.sum(x, 1).array[-1]) == 2
+        assert float(cf.cumsum(x).array[-1]) == 2 * ROWS
+
+
 def test_tensors_in_a_graph_of_gradients_and_in_pinned_memory(torch):
     x = torch.arange(6.0, device="cuda", requires_grad=True)
     assert cf.sum(x * 2) == 30
