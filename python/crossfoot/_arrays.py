@@ -5,8 +5,6 @@ import operator
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from . import _core, _executors
 from ._columns import Column
 from ._libraries import Library, Writer
@@ -68,20 +66,25 @@ class Array:
         """The elements in row-major order."""
         if (column := self.in_place()) is not None:
             return column
-        column = Array(self.library.pack(self.value, self.stored), self.library).column()
-        if self.dtype == "uint64" and _has_negative(column):
-            raise OverflowError(
-                "a uint64 element of 2^63 or more does not fit int64, as this call needs"
-            )
+        return self._widened() if self.dtype == "uint64" else self._packed()
+
+    def _packed(self) -> _core.Column:
+        return Array(self.library.pack(self.value, self.stored), self.library).column()
+
+    def _widened(self) -> _core.Column:
+        """Amounts are signed, and only on the host is there a way to 128 bits."""
+        if self.place is None:
+            return Column(self.library.to_numpy(self.value)).column()
+        column = self._packed()
+        least = _core.summarize(column, (), _core.Statistic.min, None, _core.Rounding.exact)
+        if int(least or 0) < 0:
+            raise OverflowError("on a GPU, a uint64 element must be less than 2^63")
         return column
 
     def pieces(self) -> Iterator[_core.Column]:
         """The elements in any order, in at least one piece."""
         if (column := self.in_place()) is not None:
             yield column
-            return
-        if self.dtype == "uint64" and self.place is None:
-            yield Column(np.from_dlpack(self.value)).column()
             return
         strides = self.tensor.strides
         ordered = self.permuted(sorted(range(len(strides)), key=lambda axis: -abs(strides[axis])))
@@ -100,8 +103,3 @@ class Array:
     def adopt(self, shape: Sequence[int], dtype: str, made: _core.Column) -> Any:
         """The same for elements that are there already."""
         return self.library.adopt(self.value, self.on, shape, dtype, made)
-
-
-def _has_negative(column: _core.Column) -> bool:
-    least = _core.summarize(column, (), _core.Statistic.min, None, _core.Rounding.exact)
-    return int(least or 0) < 0

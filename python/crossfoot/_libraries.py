@@ -28,6 +28,10 @@ class Library:
     def stream(self, device: int) -> int:
         return 0
 
+    def to_numpy(self, value: Any) -> Any:
+        """A view of an array on the host."""
+        return np.from_dlpack(value)
+
     def permute(self, value: Any, order: Sequence[int]) -> Any:
         return self._namespace(value).permute_dims(value, tuple(order))
 
@@ -70,6 +74,9 @@ class NumPy(Library):
     def export(self, value: Any) -> object:
         return value  # NumPy 2.0 gives a read-only array only as a buffer, which nanobind takes.
 
+    def to_numpy(self, value: Any) -> Any:
+        return value
+
     def permute(self, value: Any, order: Sequence[int]) -> Any:
         return value.transpose(order)
 
@@ -109,6 +116,9 @@ class PyTorch(Library):
 
     def stream(self, device: int) -> int:
         return int(self.torch.cuda.current_stream(device).cuda_stream)
+
+    def to_numpy(self, value: Any) -> Any:
+        return value.numpy(force=True)
 
     def permute(self, value: Any, order: Sequence[int]) -> Any:
         return value.permute(order)

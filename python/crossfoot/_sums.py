@@ -112,7 +112,7 @@ def group_sum(keys: Any, x: Any, *, dtype: Any = None) -> tuple[Any, Any]:
 def _on_host(value: Any, array: Array | None) -> Any:
     if array is not None and array.place is not None:
         raise ValueError("group_sum: one input is on a GPU, and the other on the host")
-    sequence = as_sequence(value) if array is None else np.from_dlpack(array.value)
+    sequence = as_sequence(value) if array is None else array.library.to_numpy(array.value)
     if isinstance(sequence, np.ndarray) and sequence.ndim != 1:
         raise ValueError(f"group_sum takes one dimension, not the shape {sequence.shape}")
     return sequence

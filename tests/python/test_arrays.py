@@ -8,6 +8,7 @@ from fractions import Fraction
 import crossfoot as cf
 import numpy as np
 import pytest
+from conftest import optional
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
@@ -176,8 +177,26 @@ def test_uint64_keeps_its_top_bit():
     assert bits([cf.sum(x), cf.max(x)]) == bits([2**64 + 2**63 + 4, 2**64 - 1])
     assert cf.group_sum(x, np.arange(3))[0].tolist() == sorted(x.tolist())
     assert cf.cumsum(x[2:]).tolist() == [5]
+    assert bits(cf.dot(x, x)) == bits(sum(value * value for value in x.tolist()))
+    assert cf.multiply(x, 2).to_pylist() == [2 * value for value in x.tolist()]
+    assert cf.sum(np.broadcast_to(x, (1 << 20, 3))) == sum(x.tolist()) << 20
     with pytest.raises(OverflowError, match="int64"):
         cf.cumsum(x)
+
+
+def test_uint64_along_axes_and_in_groups(library):
+    array = np.array([[1, 2, 2**62], [8, 16, 32]], "uint64")
+    x, exact = library.make(array), as_fractions(array)
+    for axis in 0, 1:
+        assert_like(library, cf.sum(x, axis), x, exact.sum(axis), "int64")
+        assert_like(library, cf.cumsum(x, axis), x, exact.cumsum(axis), "int64")
+    _, sums = cf.group_sum(library.make(np.array([7, 5, 7])), library.make(array[0]))
+    assert_like(library, sums, x, np.array([2, 2**62 + 1], object), "int64")
+
+
+def test_a_tensor_with_a_gradient_goes_with_keys_of_text():
+    x = optional("torch").tensor([1.0, 2.0, 4.0], requires_grad=True)
+    assert cf.group_sum(["b", "a", "b"], x)[1].tolist() == [2, 5]
 
 
 def test_a_large_array_is_not_copied():
