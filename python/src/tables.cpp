@@ -46,6 +46,20 @@ class shared_totals {
     return state_.result();
   }
 
+  table::batch keys() {
+    std::scoped_lock const lock{mutex_};
+    return state_.keys();
+  }
+
+  /// The capsules hold another form of `keys()`, under the same names.
+  std::unique_ptr<shared_totals> with_keys(nb::capsule const& schema, nb::capsule const& rows) {
+    auto const& fields = borrow<ArrowSchema>(schema, "arrow_schema");
+    auto const& columns = borrow<ArrowArray>(rows, "arrow_array");
+    nb::gil_scoped_release const released;
+    std::scoped_lock const lock{mutex_};
+    return std::make_unique<shared_totals>(state_.regroup(state_.asked().by, fields, columns));
+  }
+
   table::batch save() {
     std::scoped_lock const lock{mutex_};
     return state_.save();
@@ -114,6 +128,8 @@ void bind_tables(nb::module_& module) {
       .def_static("load", load_totals)
       .def("merge", &shared_totals::merge, without_gil{})
       .def("result", &shared_totals::result, without_gil{})
+      .def("keys", &shared_totals::keys, without_gil{})
+      .def("with_keys", &shared_totals::with_keys)
       .def("save", &shared_totals::save, without_gil{});
   module.def("balance", balance, "on"_a, "rows"_a, "opening"_a.none(), "amount"_a, "by"_a,
              "order_by"_a.none());

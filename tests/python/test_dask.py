@@ -6,6 +6,7 @@ from collections import defaultdict
 from fractions import Fraction
 
 import crossfoot.dask
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -87,6 +88,15 @@ def test_a_worker_that_stops_in_mid_run_changes_no_bit(client, ledger, tmp_path)
         ledger, "pnl", nearest
     )
     assert (tmp_path / "stopped").exists()
+
+
+def test_decimal_keys_have_another_precision_in_each_partition():
+    frame = pd.DataFrame(
+        {"rate": [decimal(5, 1), decimal(1925, 2), decimal(50, 2)], "n": [1, 2, 4]}
+    )
+    with dask.config.set({"dataframe.convert-string": False}):
+        lazy = crossfoot.dask.total(dd.from_pandas(frame, npartitions=3), "n", "rate")
+    assert lazy.compute(scheduler="threads") == crossfoot.total(frame, "n", "rate")
 
 
 def test_empty_partitions_an_index_as_key_and_bad_arguments():

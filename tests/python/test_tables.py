@@ -1,6 +1,7 @@
 import datetime
+import itertools
 import pickle
-from collections import defaultdict
+from collections import Counter, defaultdict
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -134,6 +135,46 @@ def test_a_part_with_no_amounts_goes_with_floats(order):
     for part in parts:
         merged.merge(pickle.loads(pickle.dumps(cf.Totals("x", "key", ["sum", "mean"]).add(part))))
     assert rows_of(merged.result()) == bits([["a", 0.0, None], ["b", 0.5, 0.5]])
+
+
+@pytest.mark.parametrize(
+    ("parts", "common"),
+    [
+        ([[Decimal("1.5")], [Decimal("1.50"), None], [Decimal(100)]], pa.decimal128(5, 2)),
+        ([[None], [7], [Decimal("7.0"), Decimal("0.5")]], pa.decimal128(21, 1)),
+        ([pa.array([-1, 5], "int8"), pa.array([255, 5], "uint8"), [2**40]], pa.int64()),
+        ([pa.array([1], "timestamp[s]"), pa.array([1000, 1], "timestamp[ms]")], pa.timestamp("ms")),
+    ],
+)
+def test_keys_widen_in_any_order(parts, common):
+    tables = [{"key": keys, "desk": ["a"] * len(keys), "n": [3] * len(keys)} for keys in parts]
+    keys = pa.concat_arrays([pa.array(keys).cast(common) for keys in parts])
+    counts = Counter(keys.sort().to_pylist())
+    for order in itertools.permutations(tables):
+        state = cf.Totals("n", ["key", "desk"])
+        for table in order:
+            state.add(table)
+        assert state.result()["key"].type == common
+        assert rows_of(state.result()) == bits([[k, "a", n, 3 * n] for k, n in counts.items()])
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "amount"),
+    [
+        ([-1], pa.array([2**63], "uint64"), 1),
+        ([Decimal(10**37)], [Decimal("0.01")], 1),
+        (pa.array([1], "timestamp[s]"), pa.array([1], pa.timestamp("s", "UTC")), 1),
+        (pa.array([1], "timestamp[s]"), pa.array([1], "date32"), 1),
+        (pa.array([2**40], "timestamp[s]"), pa.array([1], "timestamp[ns]"), 1),
+        (pa.array([1], "int8"), [1], 0.5),
+    ],
+)
+def test_keys_do_not_widen_at_a_loss_or_for_a_refused_table(ours, theirs, amount):
+    state = cf.Totals("n", "key").add({"key": ours, "n": [1]})
+    before = pickle.dumps(state)
+    with pytest.raises(TypeError, match="cast them to one type"):
+        state.add({"key": theirs, "n": [amount]})
+    assert pickle.dumps(state) == before
 
 
 def test_pandas_frames_as_people_have_them():
