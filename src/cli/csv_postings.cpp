@@ -53,8 +53,8 @@ bool csv_postings::read(csv_rows const& rows, batch_sink const& sink, part_repor
     batch.push_back(keys_[index].read(gather_kept(rows, columns_.keys[index], cells_), report));
   }
   batch.push_back(read_money(rows, batch, report));
-  if (reading_.total_rows == total_row_choice::check) {
-    foot(std::move(totals), found, report.footing);
+  if (reading_.total_rows != total_row_choice::count) {
+    foot(std::move(totals), report.footing);
     if (batch.back() != nullptr && batch.back()->GetNullCount() < batch.back()->length) {
       report.footing.posting_rows += batch.back()->length - batch.back()->GetNullCount();
       report.footing.doubtful_end.reset();
@@ -85,12 +85,17 @@ cell_column csv_postings::gather_kept(csv_rows const& rows, std::size_t column,
   return gathered;
 }
 
-/// Blanks the amounts of total rows, and returns those that are to be checked.
+/// Blanks the amounts of total rows, and returns the rows that are to be checked.
 std::vector<total_row> csv_postings::set_aside(csv_rows const& rows, total_survey const& found,
                                                part_report& report) {
   std::vector<total_row> totals;
   left_out_.clear();
-  for (auto const& [row, doubtful_label] : found.totals) {
+  for (auto const& [row, doubtful_label, is_posting] : found.totals) {
+    if (is_posting) {
+      totals.push_back(read_total(rows, row, report));
+      totals.back().is_posting = true;
+      continue;
+    }
     if (reading_.total_rows == total_row_choice::check) {
       if (!doubtful_label.empty()) {
         report.refuse({rows.line_of(row, 0),
@@ -124,8 +129,7 @@ void csv_postings::set_notes_aside(csv_rows const& rows) {
 /// With readers of its own, since a total has no say in the column's scale or currency.
 total_row csv_postings::read_total(csv_rows const& rows, std::size_t row,
                                    part_report& report) const {
-  total_row total{
-      rows.line_of(row, columns_.amount), columns_.names[columns_.amount], {}, false, {}};
+  total_row total{row, rows.line_of(row, columns_.amount), columns_.names[columns_.amount]};
   for (std::size_t index = 0; index < sides_.size(); ++index) {
     side const& one = sides_[index];
     amount_reader reader{figure::amount, amount_mark_, !columns_.credit};
@@ -153,8 +157,7 @@ std::shared_ptr<arrow::ArrayData> csv_postings::read_money(csv_rows const& rows,
 }
 
 /// Stops at a bad cell, so that only a total row before it can be the earlier fault.
-void csv_postings::foot(std::vector<total_row> totals, total_survey const& found,
-                        part_footing& footing) const {
+void csv_postings::foot(std::vector<total_row> totals, part_footing& footing) const {
   std::size_t added = 0;
   auto const add_until = [&](std::size_t row) {
     for (std::size_t index = 0; index < sides_.size(); ++index) {
@@ -166,10 +169,10 @@ void csv_postings::foot(std::vector<total_row> totals, total_survey const& found
     added = row;
     return true;
   };
-  for (std::size_t index = 0; index < totals.size(); ++index) {
-    if (!add_until(found.totals[index].row)) return;
-    totals[index].before = footing.postings;
-    footing.totals.push_back(std::move(totals[index]));
+  for (total_row& total : totals) {
+    if (!add_until(total.row)) return;
+    total.before = footing.postings;
+    footing.totals.push_back(std::move(total));
   }
   add_until(sides_[0].cells.size());
 }

@@ -41,7 +41,7 @@ class csv_postings {
   std::shared_ptr<arrow::ArrayData> read_money(csv_rows const& rows,
                                                arrow::ArrayDataVector const& keys,
                                                part_report& report);
-  void foot(std::vector<total_row> totals, total_survey const& found, part_footing& footing) const;
+  void foot(std::vector<total_row> totals, part_footing& footing) const;
   std::shared_ptr<arrow::ArrayData> read_rates(csv_rows const& rows, part_report& report);
   void append_every_column(csv_rows const& rows, arrow::ArrayDataVector& batch);
 

@@ -65,6 +65,11 @@ label label_of(std::string_view cell) noexcept {
   return found;
 }
 
+/// SAP stars its total rows in a first column that has no name.
+bool may_hold_stars(header const& columns, std::size_t column) noexcept {
+  return column == 0 && columns.names[0].empty();
+}
+
 /// The cells of a row, but for its amounts. The lead is where a posting has its date or account.
 struct row_profile {
   std::size_t blanks = 0;
@@ -73,6 +78,7 @@ struct row_profile {
   std::size_t blank_keys = 0;
   bool blank_lead = false;
   bool labelled_lead = false;
+  bool starred = false;
   label best = label::none;
   std::string_view label_text;
 
@@ -94,7 +100,8 @@ struct row_profile {
     if (best == label::whole) return true;
     if (best == label::part && blank_lead && keys != 0 && blank_keys == keys) return words <= 1;
     if (words > 0) return false;
-    if (best == label::part) return blank_lead || blank_keys > 0 || blanks >= 2;
+    if (best == label::part)
+      return blank_lead || blank_keys > 0 || blanks >= (numbers == 0 ? 1 : 2);
     return blank_lead && blank_keys == keys && (blanks >= 2 || numbers == 0);
   }
 
@@ -102,8 +109,13 @@ struct row_profile {
     return !blank_lead && blank_keys == 0 && words > 0 && (!labelled_lead || blanks == 0);
   }
 
+  [[nodiscard]] bool is_hinted() const noexcept {
+    return (best != label::none || starred) && (words == 0 || blanks > 0);
+  }
+
   [[nodiscard]] bool is_doubtful() const noexcept {
-    return best != label::none || blank_lead || blank_keys > 0 || blanks > words + numbers;
+    return best != label::none || blank_lead || blank_keys > 0 ||
+           (blanks > 0 && blanks >= words + numbers);
   }
 };
 
@@ -122,7 +134,8 @@ bool is_key(header const& columns, std::size_t column) noexcept {
   return std::ranges::count(columns.keys, column) != 0;
 }
 
-/// Every row that `is_total` could hold for, and few others. Also profiles the row `last`.
+/// Every row that `is_total` or `is_hinted` could hold for, and few others. Also profiles the row
+/// `last`.
 std::vector<std::size_t> find_suspects(csv_rows const& rows, header const& columns,
                                        std::size_t last, row_profile& of_last) {
   std::vector<std::size_t> suspects;
@@ -132,8 +145,10 @@ std::vector<std::size_t> find_suspects(csv_rows const& rows, header const& colum
     std::string_view last_cell;
     auto const look = [&](std::size_t row, std::string_view cell) __attribute__((noinline)) {
       if (row == last) last_cell = cell;
-      if (label_of(cell) != label::none || (column == lead && trim(cell).empty()))
+      if (label_of(cell) != label::none || (column == lead && trim(cell).empty()) ||
+          (may_hold_stars(columns, column) && cell.starts_with('*'))) {
         suspects.push_back(row);
+      }
     };
     auto const visit = [&](auto may_matter) {
       rows.for_each_cell(column, [&look, last, may_matter](std::size_t row, std::string_view cell) {
@@ -146,6 +161,8 @@ std::vector<std::size_t> find_suspects(csv_rows const& rows, header const& colum
         return cell.empty() || !is_graphic(cell.back()) || may_begin_label(cell) ||
                may_end_label(cell);
       });
+    } else if (may_hold_stars(columns, column)) {
+      visit([](std::string_view cell) { return cell.starts_with('*') || may_begin_label(cell); });
     } else {
       visit([](std::string_view cell) { return may_begin_label(cell); });
     }
@@ -178,16 +195,22 @@ total_survey find_total_rows(csv_rows const& rows, header const& columns,
     rows.gather(column, cells);
     bool const leads = column == lead_column(columns);
     for (std::size_t index = 0; index < suspects.size(); ++index) {
-      profiles[index].add(cells[suspects[index]], leads, is_key(columns, column));
+      std::string_view const cell = cells[suspects[index]];
+      profiles[index].add(cell, leads, is_key(columns, column));
+      profiles[index].starred |= may_hold_stars(columns, column) && cell.starts_with('*');
     }
   }
   total_survey found;
   for (std::size_t index = 0; index < suspects.size(); ++index) {
     row_profile const& profile = profiles[index];
-    if (!profile.is_total(columns.keys.size())) continue;
-    found.totals.push_back({suspects[index], profile.is_full() ? profile.label_text : ""});
+    if (profile.is_total(columns.keys.size())) {
+      found.totals.push_back({suspects[index], profile.is_full() ? profile.label_text : "", false});
+    } else if (profile.is_hinted()) {
+      found.totals.push_back({suspects[index], "", true});
+    }
   }
-  bool const ends_in_total = !found.totals.empty() && found.totals.back().row == filled - 1;
+  bool const ends_in_total = !found.totals.empty() && found.totals.back().row == filled - 1 &&
+                             !found.totals.back().is_posting;
   if (of_last.is_doubtful() && !ends_in_total) found.doubtful_end = filled - 1;
   return found;
 }

@@ -24,6 +24,13 @@ bool foots(total_row const& row, side_sums const& covered) noexcept {
   return row.shows_net ? row.shown.net() == covered.net() : row.shown.sides == covered.sides;
 }
 
+fault may_be_total(total_row const& row, std::string_view equals) {
+  return {row.line, row.column,
+          fmt::format("this {}, so it may be their total; remove it or label it Total, or add it "
+                      "with --total-rows count",
+                      equals)};
+}
+
 }  // namespace
 
 void side_sums::add(std::size_t side, std::span<int128 const> coefficients, int scale) noexcept {
@@ -61,6 +68,10 @@ std::optional<fault> footing::add(part_footing const& part, int decimals) {
     auto const start = std::find_if(starts_.rbegin(), starts_.rend(), [&](side_sums const& from) {
       return foots(row, so_far - from);
     });
+    if (row.is_posting) {
+      if (start == starts_.rend() || row.shown.sides == side_sums{}.sides) continue;
+      return may_be_total(row, "row equals the sum of the rows above it");
+    }
     if (start != starts_.rend()) {
       starts_.erase(start.base(), starts_.end());
       starts_.push_back(so_far);
@@ -85,10 +96,12 @@ std::optional<fault> footing::finish(int decimals) const {
   if (leading_ && !foots(*leading_, sum_)) return mismatch(*leading_, sum_, "below it", decimals);
   if (!doubtful_end_ || posting_rows_ < 3) return {};
   total_row const& last = *doubtful_end_;
-  if (last.shown.sides == side_sums{}.sides || !foots(last, sum_ - last.shown)) return {};
-  return fault{last.line, last.column,
-               "this last row equals the sum of all the others, so it may be their total; remove "
-               "it or label it Total, or add it with --total-rows count"};
+  if (last.shown.sides == side_sums{}.sides) return {};
+  side_sums const rest = sum_ - last.shown;
+  if (foots(last, rest)) return may_be_total(last, "last row equals the sum of all the others");
+  // Two postings and a subtotal for each are the least that double a sum.
+  if (posting_rows_ < 5 || !foots(last, rest - last.shown)) return {};
+  return may_be_total(last, "last row is half the sum of the others, which may hold subtotals");
 }
 
 std::optional<std::string> footing::remark() const {

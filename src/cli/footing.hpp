@@ -30,11 +30,13 @@ struct side_sums {
 };
 
 struct total_row {
+  std::size_t row;  ///< In its batch.
   line_number line;
   std::string column;
-  side_sums shown;
-  bool shows_net;    ///< It has a debit or a credit, but not both.
-  side_sums before;  ///< The postings of its part that come before it.
+  side_sums shown{};
+  bool shows_net = false;   ///< It has a debit or a credit, but not both.
+  bool is_posting = false;  ///< It was added, which is a fault if it foots.
+  side_sums before{};       ///< The postings of its part that come before it.
 };
 
 struct part_footing {

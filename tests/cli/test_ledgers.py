@@ -183,6 +183,35 @@ def test_a_last_row_that_may_be_a_total_in_any_language(ledger):
     assert totals(path, "--total-rows", "count") == [["3", "7.00"]]
 
 
+def test_subtotals_of_a_narrow_file(ledger):
+    rows = "A,May,1\nA,June,2\nA Total,,3\nB,May,4\nB Total,,4\nGrand Total,,7\n"
+    path = ledger("key,date,amount\n" + rows)
+    assert noted(path, "--amount", "amount")[0] == [["3", "7"]]
+    assert totals(path, "--total-rows", "skip") == [["3", "7"]]
+
+
+@pytest.mark.parametrize("flags", [[], ["--total-rows", "skip"]], ids=str)
+@pytest.mark.parametrize(
+    ("text", "line", "counted"),
+    [
+        ("key,amount\nSales,100\nFees,50\nTotal Income,150\nRent,30\n", 4, "330"),
+        ("key,day,amount,unit\na,May,1,EUR\na,May,2,EUR\na Total,,3,EUR\nb,May,5,EUR\n", 4, "11"),
+        (",key,doc,amount,unit\n,40,1,12,EUR\n,40,2,2-,EUR\n*,40,,10,EUR\n,50,3,5,EUR\n", 4, "25"),
+        ("date,text,amount\nMay,a,10\nMay,b,20\nClosing balance,,30\n", 4, "60"),
+        ("key,day,amount\na,May,1\na,May,2\na Sum,,3\nb,May,4\nb Sum,,4\nAll,,7\n", 7, "21"),
+    ],
+)
+def test_a_row_whose_amount_suggests_a_total(ledger, flags, text, line, counted):
+    path = ledger(text)
+    message = refusal(path, *flags)
+    assert f"line {line}" in message and "--total-rows count" in message
+    assert totals(path, "--total-rows", "count")[0][1] == counted
+
+
+def test_a_hint_of_a_label_alone_makes_no_total(ledger):
+    assert totals(ledger("key,amount\nRent,30\nTOTAL FOODS,12\nFees,1\n")) == [["3", "43"]]
+
+
 def test_rows_of_other_widths(ledger):
     text = 'key,amount,memo\ra,1\rA note\nb,2,x,,""\r"Two\nlines"\n,\nc,4,\nd,bad\n'
     assert "line 9," in refusal(ledger(text))
