@@ -54,7 +54,13 @@ inline written_number read_amount(std::string_view cell, char mark) {
   std::size_t const letter = std::min(cell.find_first_of("eE"), cell.size());
   std::size_t const end = std::min(cell.find_first_not_of("0123456789", letter + 2), cell.size());
   std::string const rest = std::string{cell.substr(0, letter)}.append(cell.substr(end));
-  bool const negative = rest.find_first_of("-(cC") != rest.npos || rest.find("−") != rest.npos;
+  // Dashes after a mark that ends the number stand for its decimals.
+  std::size_t const point = rest.find(mark);
+  bool const is_whole =
+      letter == cell.size() && rest.find_first_of("0123456789", point) == rest.npos;
+  std::size_t const minus = std::min(rest.find('-'), rest.find("−"));
+  bool const negative =
+      rest.find_first_of("(cC") != rest.npos || minus < (is_whole ? point : rest.npos);
   std::string plain = negative ? "-" : "+";
   for (char const byte : rest) {
     if (byte == mark || (byte >= '0' && byte <= '9')) plain += byte == mark ? '.' : byte;

@@ -27,6 +27,15 @@ char separator_of(char32_t character) noexcept {
   return is_gap ? ' ' : 0;
 }
 
+bool is_dash(char32_t character) noexcept {
+  return character == '-' || character == minus_sign ||
+         (character >= U'\u2010' && character <= U'\u2015');
+}
+
+bool ends_in_mark(std::string_view digits) noexcept {
+  return digits.ends_with('.') || digits.ends_with(',');
+}
+
 bool is_currency(char32_t character) noexcept {
   return character != bad_byte &&
          utf8proc_category(static_cast<utf8proc_int32_t>(character)) == UTF8PROC_CATEGORY_SC;
@@ -61,6 +70,13 @@ std::string_view take_exponent(std::string_view& text) noexcept {
   return take_digits(rest).empty() ? "" : take_front(text, text.size() - rest.size());
 }
 
+bool skip_dash(std::string_view& text) noexcept {
+  std::string_view rest = text;
+  if (rest.empty() || !is_dash(take_character(rest))) return false;
+  text = rest;
+  return true;
+}
+
 /// In threes, or in India's twos before the last three. No group comes after a leading zero.
 bool is_grouped(std::string_view whole, char mark) noexcept {
   std::string_view const first = take_digits(whole);
@@ -93,6 +109,8 @@ bool spelling::take_marks(std::string_view& text, bool in_front) noexcept {
     char32_t const character = take_character(rest);
     char32_t const letter = character | 0x20;
     if (character == '-' || character == '+' || character == minus_sign) {
+      // In `12, -` and `12,---` it could be a sign or stand for the decimals.
+      if (character != '+' && ends_in_mark(digits_) && exponent_.empty()) return false;
       if (!set_sign(character != '+')) return false;
     } else if (in_front && character == '(') {
       if (!set_sign(true)) return false;
@@ -118,7 +136,11 @@ std::optional<spelling> spelling::of(std::string_view cell) noexcept {
   spelling found;
   if (!found.take_marks(cell, true)) return {};
   found.digits_ = take_number(cell);
-  found.exponent_ = take_exponent(cell);
+  if (ends_in_mark(found.digits_) && skip_dash(cell)) {
+    skip_dash(cell);  // `12,-` and `12,--` are whole amounts.
+  } else {
+    found.exponent_ = take_exponent(cell);
+  }
   if (!found.take_marks(cell, false) || !cell.empty() || found.in_brackets_) return {};
   if (std::ranges::none_of(found.digits_, is_digit)) return {};
   return found;
