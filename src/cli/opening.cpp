@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -100,6 +101,30 @@ arrow::ArrayDataVector without_subtotals(arrow::ArrayDataVector batch, std::size
   return batch;
 }
 
+/// Two balances of one group are figures of two moments, whose sum means nothing.
+void require_one_row_per_group(std::span<kept_rows const> opening, std::string_view file,
+                               std::string_view column) {
+  std::set<std::vector<std::string_view>> groups;
+  for (kept_rows const& batch : opening) {
+    std::vector<std::vector<std::string_view>> keys(batch.columns().size() - 1);
+    for (std::size_t index = 0; index < keys.size(); ++index) batch.append_keys(index, keys[index]);
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      if (batch.columns().back()->IsNull(static_cast<std::int64_t>(row))) continue;
+      std::vector<std::string_view> group;
+      group.reserve(keys.size());
+      for (auto const& cells : keys) group.push_back(cells[row]);
+      if (groups.insert(group).second) continue;
+      std::string shown;
+      for (std::string_view const key : group)
+        shown += (shown.empty() ? " for " : ", ") + in_quotes(key);
+      fail(
+          "{}: column {} has several balances{}, which cannot be added up; keep only the closing "
+          "row of each group, or give --opening the output of crossfoot total",
+          file, in_quotes(column), shown);
+    }
+  }
+}
+
 }  // namespace
 
 kept_rows::kept_rows(arrow::ArrayDataVector const& batch, std::size_t key_count,
@@ -150,6 +175,8 @@ std::vector<kept_rows> read_opening(options const& chosen, header const& layout,
     }
   };
   read_ledger(*source, *chosen.opening, {&sink, 1}, run.currencies());
+  std::string const& column = source->layout().names[source->layout().amount];
+  if (fold(column) == "balance") require_one_row_per_group(opening, *chosen.opening, column);
   return opening;
 }
 

@@ -200,9 +200,21 @@ class TestOpening:
 
     def test_counts_first_and_matches_keys_as_they_print(self, ledger, parquet):
         path = parquet({"key": [7, 7, 8, None], "n": [2, 1, 1, 1], "amount": [1, 10, 100, 5]})
-        opening = ledger("Key,Balance\n7,0.5\n9,0.001\n7,1000\n")
+        opening = ledger("Key,Amount\n7,0.5\n9,0.001\n7,1000\n")
         printed = last_column(path, "--by", "key", "--order-by", "n", "--opening", opening)
         assert printed == ["1011.500", "1010.500", "100.000", "5.000"]
+
+    def test_running_balances_are_not_added_up(self, ledger, parquet):
+        path = parquet({"key": ["a"], "desk": ["x"], "amount": [1]})
+        opening = ledger("key,desk,amount,Balance\na,x,100,100\na,y,-30,70\na,x,,\n")
+        flags = [path, "--opening", opening, "--opening-amount", "balance"]
+        message = refused(*flags, "--by", "key")
+        assert 'ledger.csv: column "Balance" has several balances for "a"' in message
+        assert "closing row" in message
+        assert "several balances," in refused(*flags)
+        assert last_column(*flags, "--by", "key,desk") == ["101"]
+        ledger("key,dr,cr,balance\na,100,,100\na,,30,70\n")
+        assert "several balances" in refused(path, "--opening", opening, "--by", "key")
 
     def test_the_sum_of_an_empty_key_is_no_total_row(self, ledger, parquet):
         path = parquet({"key": [""], "amount": [1]})
