@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <filesystem>
 #include <map>
 #include <system_error>
@@ -26,6 +27,24 @@ std::optional<file_identity> identity_of(std::string const& file) noexcept {
   int const failed = file == "-" ? fstat(STDIN_FILENO, &found) : stat(file.c_str(), &found);
   if (failed != 0 || !S_ISREG(found.st_mode)) return {};
   return file_identity{found.st_dev, found.st_ino};
+}
+
+/// The descriptor that a name such as /dev/stdout or /dev/fd/3 leads to. Opening the name would
+/// lose its position and its mode of appending.
+std::optional<int> descriptor_of(std::string const& file) {
+  constexpr int max_links = 40;  // As in Linux.
+  fs::path const descriptors = fs::weakly_canonical("/proc/self/fd");
+  fs::path path = fs::absolute(file);
+  std::error_code unreachable;  // Writing will report it.
+  for (int links = 0; fs::canonical(path.parent_path(), unreachable) != descriptors; ++links) {
+    if (links == max_links || !fs::is_symlink(path, unreachable)) return {};
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  std::string const name = path.filename();
+  int descriptor = -1;
+  std::from_chars(name.data(), name.data() + name.size(), descriptor);
+  if (name != std::to_string(descriptor)) return {};
+  return descriptor;
 }
 
 template <class Result>
@@ -116,6 +135,7 @@ staged_file::~staged_file() {
 }
 
 void staged_file::write(std::string_view bytes) {
+  if (auto const descriptor = descriptor_of(file_)) return write_all(*descriptor, bytes);
   struct stat old {};
   bool const exists = stat(file_.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {

@@ -15,8 +15,8 @@ void check_files(options const& chosen);
 /// A reader that has closed its pipe wants no more, which is no error.
 void write_standard_output(std::string_view bytes);
 
-/// New content for a file, which keeps its old content until `commit`. A device or a pipe cannot be
-/// replaced, and is written at once.
+/// New content for a file, which keeps its old content until `commit`. A device, a pipe or an open
+/// descriptor such as /dev/stdout cannot be replaced, and is written at once.
 class staged_file {
  public:
   staged_file(std::string file, std::string_view bytes);

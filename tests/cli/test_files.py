@@ -174,6 +174,18 @@ class TestOutput:
         succeeds("total", ledger(SMALL), *AMOUNT, "--output", tmp_path / "link.csv")
         assert (target.read_text(), target.stat().st_mode & 0o777) == ("count,sum\n1,1.50\n", 0o600)
 
+    @pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/dev/fd/{}", "/proc/self/fd/{}"])
+    def test_an_open_descriptor_is_written_where_it_stands(self, ledger, tmp_path, name):
+        log = save(tmp_path, "log", "old\n")
+        with open(log, "ab") as file:
+            flags = [*AMOUNT, "--format", "csv", "--output", name.format(file.fileno())]
+            done = run("total", ledger(SMALL), *flags, stdout=file, pass_fds=[file.fileno()])
+        assert (done.returncode, log.read_text()) == (0, "old\ncount,sum\n1,1.50\n")
+
+    def test_standard_error_is_a_descriptor_too(self, ledger):
+        done = run("total", ledger(SMALL), *AMOUNT, "--format", "csv", "--output", "/dev/stderr")
+        assert (done.stdout, done.stderr) == (b"", b"count,sum\n1,1.50\n")
+
     @pytest.mark.parametrize("flag", ["--output", "--save"])
     def test_an_input_is_never_replaced(self, ledger, flag):
         path = ledger(SMALL)
