@@ -1,6 +1,7 @@
 #include "cli/files.hpp"
 
 #include "cli/failure.hpp"
+#include "cli/state_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -106,6 +107,14 @@ void check_files(options const& chosen) {
   };
   if (chosen.output) spare_inputs("--output", *chosen.output);
   if (chosen.save && chosen.action != subcommand::merge) spare_inputs("--save", *chosen.save);
+  // Where the name of the state is forgotten, --save takes that of the first ledger.
+  if (chosen.save && identity_of(*chosen.save) && !descriptor_of(*chosen.save) &&
+      !fs::is_empty(*chosen.save) && !is_state_file(*chosen.save)) {
+    fail(
+        "--save {} would replace a file that is no saved state; put the state's name after --save, "
+        "or remove that file first",
+        *chosen.save);
+  }
   if (chosen.save && chosen.output &&
       fs::weakly_canonical(fs::absolute(*chosen.save)) ==
           fs::weakly_canonical(fs::absolute(*chosen.output))) {

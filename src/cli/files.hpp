@@ -9,7 +9,8 @@ namespace crossfoot::cli {
 [[nodiscard]] output_format format_of(std::string const& file);
 
 /// Throws if standard input would be read twice, or an output would replace an input or the other
-/// output. A state may replace one that `merge` reads. Notes an input that is given twice.
+/// output. A state may replace only a state, even one that `merge` reads, or an empty file. Notes
+/// an input that is given twice.
 void check_files(options const& chosen);
 
 /// A reader that has closed its pipe wants no more, which is no error.

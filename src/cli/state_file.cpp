@@ -5,6 +5,7 @@
 #include "cli/running.hpp"
 
 #include <arrow/buffer.h>
+#include <arrow/io/file.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
@@ -23,6 +24,7 @@ namespace {
 /// its own; this one also covers Arrow's framing.
 constexpr std::string_view seal = "crossfoot file CRC-32 ";
 constexpr std::size_t seal_digits = 8;
+constexpr char const* seal_key = "crossfoot.file.checksum";
 
 /// Of all bytes but the digits at `at`.
 std::string file_checksum(std::string_view bytes, std::size_t at) {
@@ -152,13 +154,19 @@ std::string to_state_file(table::totals const& state, run_settings const& settin
   auto const file = check(arrow::io::BufferOutputStream::Create());
   auto const writer = check(arrow::ipc::MakeFileWriter(
       file, rows->schema(), arrow::ipc::IpcWriteOptions::Defaults(),
-      arrow::key_value_metadata({"crossfoot.file.checksum"},
-                                {std::string{seal} + std::string(seal_digits, '0')})));
+      arrow::key_value_metadata({seal_key}, {std::string{seal} + std::string(seal_digits, '0')})));
   check(writer->WriteRecordBatch(*rows));
   check(writer->Close());
   std::string bytes = check(file->Finish())->ToString();
   std::size_t const at = bytes.rfind(seal) + seal.size();
   return bytes.replace(at, seal_digits, file_checksum(bytes, at));
+}
+
+bool is_state_file(std::string const& file) {
+  auto const reader =
+      arrow::ipc::RecordBatchFileReader::Open(check(arrow::io::ReadableFile::Open(file)));
+  auto const footer = reader.ok() ? (*reader)->metadata() : nullptr;
+  return footer != nullptr && footer->Contains(seal_key);
 }
 
 saved_run read_state_file(executor const& on, std::string const& file) {

@@ -35,6 +35,9 @@ void require_same_settings(run_settings const& first, std::string_view first_fil
 [[nodiscard]] std::string to_state_file(table::totals const& state, run_settings const& settings,
                                         currency_book const& currencies);
 
+/// Whether a file ends as `to_state_file` ends one. Its rows are not read.
+[[nodiscard]] bool is_state_file(std::string const& file);
+
 /// Throws if the file is no state, is damaged, or is of a newer version.
 [[nodiscard]] saved_run read_state_file(executor const& on, std::string const& file);
 

@@ -156,15 +156,17 @@ class TestOutput:
         assert pq.read_table(out).to_pydict() == {**columns, "balance": [1, 3]}
 
     def test_a_failure_leaves_the_old_files(self, ledger, tmp_path):
-        old = [save(tmp_path, name, "old") for name in ("out.csv", "out.state")]
+        old = [tmp_path / "out.csv", tmp_path / "out.state"]
         flags = [*AMOUNT, "--output", old[0], "--save", old[1]]
+        succeeds("total", ledger(SMALL), *flags)
+        contents = [path.read_bytes() for path in old]
         assert "line 2" in fails("total", ledger("amount\nx1y\n"), *flags)
 
         def limit_files():
             resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8))
 
         assert "too large" in fails("total", EXAMPLE, *flags, preexec_fn=limit_files)
-        assert [path.read_text() for path in old] == ["old", "old"]
+        assert [path.read_bytes() for path in old] == contents
         assert len(os.listdir(tmp_path)) == 3
 
     def test_a_replaced_file_keeps_its_link_and_permissions(self, ledger, tmp_path):
@@ -193,6 +195,19 @@ class TestOutput:
         with open(path) as source:
             assert "would replace" in fails("total", "-", *AMOUNT, flag, path, stdin=source)
         assert path.read_text() == SMALL
+
+    def test_a_state_replaces_only_a_state_or_an_empty_file(self, ledger, parquet, tmp_path):
+        state = save(tmp_path, "state", "")
+        for _ in range(2):
+            succeeds("total", EXAMPLE, *AMOUNT, "--save", state)
+        table = pa.table({"amount": [1]})
+        with pa.ipc.new_file(tmp_path / "ledger.arrow", table.schema) as file:
+            file.write_table(table)
+        for path in ledger(SMALL), parquet(table), tmp_path / "ledger.arrow":
+            content = path.read_bytes()
+            assert "no saved state" in fails("total", *AMOUNT, "--save", path, EXAMPLE)
+            assert "no saved state" in fails("merge", "--save", path, state)
+            assert path.read_bytes() == content
 
     def test_a_closed_pipe_is_quiet_and_keeps_the_status(self, ledger):
         reader, writer = os.pipe()
