@@ -83,7 +83,7 @@ std::optional<std::string> order_kinds::admit(order_kind kind, std::string_view 
 }
 
 std::optional<std::string> order_reader::check_date_order(std::string_view text) {
-  if (order_ && decided_by_.empty()) {
+  if (is_order_given()) {
     if (read_instant(text, *order_)) return {};
     return in_quotes(text) + " is no date in the order of --date-order";
   }
@@ -108,6 +108,11 @@ std::optional<std::string> order_reader::check_cell(std::string_view text) {
     if (auto problem = check_date_order(text)) return problem;
   }
   auto const kind = kind_of(text, order_.value_or(date_order::day_first));
+  if (kind == order_kind::number && is_order_given()) {
+    return in_quotes(text) +
+           " is a number, but --date-order asks for dates; write it with separators and a year, "
+           "like 31.01.2024, or leave out --date-order to sort numbers";
+  }
   if (kind) return kinds_.admit(*kind, text);
   return in_quotes(text) +
          " is no date or plain number, which --order-by needs; write it like 2024-01-31, "

@@ -38,6 +38,8 @@ class order_reader {
       part_report& report);
 
  private:
+  [[nodiscard]] bool is_order_given() const noexcept { return order_ && decided_by_.empty(); }
+
   /// What is wrong with a cell that is not blank.
   std::optional<std::string> check_cell(std::string_view text);
   std::optional<std::string> check_date_order(std::string_view text);

@@ -62,6 +62,17 @@ def test_dates_that_could_swap_need_the_flag(tmp_path):
     assert balances(dated(tmp_path, ["02/02/2024", "01/01/2024"])) == ["11", "10"]
 
 
+@pytest.mark.parametrize("order", ["dmy", "mdy", "ymd"])
+def test_the_flag_lets_no_date_sort_as_a_number(tmp_path, order):
+    for cell in "31012024", "01022024", "1022024", "310124", "31.01":
+        message = fails("balance", dated(tmp_path, [cell]), *FLAGS, "--date-order", order)
+        assert f'line 2, column "when": "{cell}" is a number, but --date-order' in message
+    assert balances(dated(tmp_path, ["20240201", "20240131"]), "--date-order", order) == [
+        "11",
+        "10",
+    ]
+
+
 def test_each_file_decides_for_itself(tmp_path):
     files = [
         dated(tmp_path, ["03/02/2024", "31/12/2024"], "a.csv"),
