@@ -214,6 +214,14 @@ std::optional<std::string> remark_on(std::string_view above, candidate const& fo
   return {};
 }
 
+/// The delimiter in a first line such as `sep=;`, which Excel reads and some exports write.
+std::optional<char> declared_delimiter(std::string_view text) {
+  std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  if (line.size() == 7 && line.starts_with('"') && line.ends_with('"')) line = line.substr(1, 5);
+  if (line.size() != 5 || fold(line.substr(0, 4)) != "sep=") return {};
+  return usual_delimiters.find(line[4]) == line.npos ? std::nullopt : std::optional{line[4]};
+}
+
 }  // namespace
 
 csv_start find_header(arrow::io::InputStream& text, reading_options const& reading) {
@@ -240,6 +248,9 @@ csv_start find_header(arrow::io::InputStream& text, reading_options const& readi
           "header, or --header-line 0 if there is none",
           found->line + 1);
     }
+    // One column shows no delimiter, but one that is declared still bears on the decimal mark.
+    char const declared = reading.delimiter.value_or(declared_delimiter(seen).value_or(','));
+    if (found->delimiter == no_delimiter && declared != ',') found->delimiter = declared;
     if (reading.header_line == 0U) found->text = found->text.substr(0, 0);
     auto remark =
         reading.header_line ? std::nullopt : remark_on({seen.data(), found->text.data()}, *found);

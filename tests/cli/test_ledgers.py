@@ -137,6 +137,16 @@ def test_an_undecided_mark(ledger):
     assert "but --decimal-mark is a comma" in refusal(ledger("amount\n1.5"), "--decimal-mark", ",")
 
 
+def test_a_declared_delimiter_leaves_the_mark_of_one_column_open(ledger):
+    text = "amount\n1.234\n500\n"
+    for start in "sep=;\n", '\ufeff"SEP=;"\r\n', "sep=\t\n":
+        assert "--decimal-mark" in refusal(ledger(start + text))
+        assert totals(ledger(start + text), "--decimal-mark", ",") == [["2", "1734"]]
+    assert "--decimal-mark" in refusal(ledger(text), "--delimiter", ";")
+    assert totals(ledger("sep=,\n" + text)) == [["2", "501.234"]]
+    assert totals(ledger(f"sep=;\n{text}0,5\n")) == [["3", "1734.5"]]
+
+
 @pytest.mark.parametrize("threads", [1, 4])
 def test_a_value_that_contradicts_the_mark(ledger, threads):
     path = ledger("key;amount\na;1\na;1,5\n" + "a;7\n" * 200_000 + "a;2.5\n" * 200_000)
