@@ -25,6 +25,7 @@ struct parquet_file {
       : bytes{std::move(source)}, metadata{parquet::ReadMetaData(bytes)} {
     properties.set_batch_size(batch_rows);
     properties.set_pre_buffer(false);
+    properties.set_arrow_extensions_enabled(true);  // Else a UUID is just bytes.
     check(open()->GetSchema(&schema));
   }
 

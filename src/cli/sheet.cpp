@@ -6,8 +6,10 @@
 
 #include <arrow/array.h>
 #include <arrow/array/builder_binary.h>
+#include <arrow/extension_type.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
+#include <fmt/format.h>
 
 namespace crossfoot::cli {
 namespace {
@@ -23,6 +25,13 @@ std::string decimal_text(arrow::Array const& values, std::int64_t row) {
   return to_string(scalar{of, static_cast<arrow::FixedSizeBinaryArray const&>(values).Value(row)});
 }
 
+std::string uuid_text(arrow::Array const& values, std::int64_t row) {
+  std::span const bytes{static_cast<arrow::FixedSizeBinaryArray const&>(values).Value(row), 16};
+  std::string text = fmt::format("{:02x}", fmt::join(bytes, ""));
+  for (std::size_t const dash : {8U, 13U, 18U, 23U}) text.insert(dash, 1, '-');
+  return text;
+}
+
 std::optional<std::string> cell_text(arrow::Array const& values, std::int64_t row) {
   if (values.IsNull(row)) return {};
   if (arrow::is_decimal(values.type_id())) return decimal_text(values, row);
@@ -34,6 +43,11 @@ std::optional<std::string> cell_text(arrow::Array const& values, std::int64_t ro
     case arrow::Type::DICTIONARY: {
       auto const& encoded = static_cast<arrow::DictionaryArray const&>(values);
       return cell_text(*encoded.dictionary(), encoded.GetValueIndex(row));
+    }
+    case arrow::Type::EXTENSION: {
+      auto const& extended = static_cast<arrow::ExtensionArray const&>(values);
+      bool const is_uuid = extended.extension_type()->extension_name() == "arrow.uuid";
+      return is_uuid ? uuid_text(*extended.storage(), row) : cell_text(*extended.storage(), row);
     }
     case arrow::Type::INT64:
       return std::to_string(static_cast<arrow::Int64Array const&>(values).Value(row));

@@ -8,6 +8,7 @@
 #include <arrow/array/builder_decimal.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/decimal.h>
+#include <arrow/util/key_value_metadata.h>
 
 #include <algorithm>
 
@@ -36,6 +37,16 @@ arrow::DataTypeVector types_of(arrow::Schema const& schema) {
   arrow::DataTypeVector types;
   for (auto const& field : schema.fields()) types.push_back(field->type());
   return types;
+}
+
+/// Arrow gives an extension type that it does not know as its storage, in which a month of pandas
+/// is a number such as 648.
+void refuse_unknown_extension(arrow::Field const& column) {
+  if (column.type()->id() == arrow::Type::EXTENSION || !column.HasMetadata()) return;
+  auto const name = column.metadata()->Get("ARROW:extension:name");
+  if (!name.ok()) return;
+  fail("the column {} has the unknown extension type {}; cast it to text, a number or a date",
+       in_quotes(column.name()), in_quotes(*name));
 }
 
 std::optional<decimal_mark::verdict> scout(batch_source const& next) {
@@ -103,6 +114,13 @@ typed_ledger::typed_ledger(
       columns_{schema.field_names(), reading},
       amount_mark_{mark_of(columns_.money(), types_, reading, columns_of)},
       rate_mark_{mark_of(columns_.rates(), types_, reading, columns_of)} {
+  std::vector<std::size_t> const used = columns_.used();
+  for (std::size_t column = 0; column < types_.size(); ++column) {
+    bool const is_printed = reading.every_column && !reading.opens;
+    if (is_printed || std::ranges::binary_search(used, column)) {
+      refuse_unknown_extension(*schema.fields()[column]);
+    }
+  }
   for (std::size_t const column : columns_.money()) {
     require(column, holds_amounts, "amounts are decimals, integers, floats or text");
   }

@@ -2,11 +2,12 @@
 
 from datetime import date
 from decimal import Decimal
+from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import expected, refusal, totals
+from support import balances, expected, output, refusal, totals
 
 
 @pytest.mark.parametrize("amount_type", [pa.decimal128(30, 10), pa.string()])
@@ -125,6 +126,28 @@ def test_columns_of_other_types_are_refused(parquet):
     assert '"tags" has the type list' in refusal(path, amount="tags")
     assert '"tags" has the type list' in refusal(path, "--by", "tags")
     assert '"amount", "rate", "tags"' in refusal(path, "--by", "desk")
+
+
+def test_an_unknown_extension_type_is_refused_where_it_would_show(parquet):
+    month = pa.field("month", pa.int64(), metadata={"ARROW:extension:name": "example.period"})
+    path = parquet(pa.table([[648], [1]], schema=pa.schema([month, ("amount", pa.int64())])))
+    cause = '"month" has the unknown extension type "example.period"; cast it'
+    assert cause in refusal(path, "--by", "month")
+    assert cause in refusal(path, amount="month")
+    assert cause in refusal(path, command="balance")
+    assert totals(path) == [["1", "1"]]
+
+
+@pytest.mark.parametrize("store_schema", [True, False])
+def test_balance_prints_uuids_and_json(parquet, tmp_path, store_schema):
+    key = UUID("00112233-4455-6677-8899-aabbccddeeff")
+    ids, memos = pa.array([key.bytes, None], pa.uuid()), pa.array(["[1]", None], pa.json_())
+    columns = {"id": ids, "memo": memos, "amount": [1, 2]}
+    path = parquet(columns, store_schema=store_schema, row_group_size=1)
+    assert balances(path)[1:] == [[str(key), "[1]", "1", "1"], ["", "", "2", "3"]]
+    output(path, "--output", tmp_path / "out.parquet", command="balance")
+    assert pq.read_table(tmp_path / "out.parquet")["id"].to_pylist() == [key, None]
+    assert "extension<arrow.uuid>" in refusal(path, "--by", "id")
 
 
 def test_truncated_file(parquet):
