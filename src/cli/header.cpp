@@ -25,9 +25,6 @@ std::string list_names(std::vector<std::string> const& names) {
 std::string_view advice(std::vector<std::string> const& names) {
   auto const any = [&](auto test) { return std::any_of(names.begin(), names.end(), test); };
   if (names.empty()) return "the file has no columns";
-  if (names.front().starts_with("PK\3\4") || names.front().starts_with("\xd0\xcf\x11")) {
-    return "this is a workbook or a zip archive, so save or unpack it as CSV";
-  }
   if (any([](auto const& name) { return !is_utf8(name) || name.find('\0') != name.npos; })) {
     return "this is not UTF-8 text, so give its --encoding, such as cp1252 or utf-16";
   }

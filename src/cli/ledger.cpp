@@ -1,10 +1,13 @@
 #include "cli/ledger.hpp"
 
+#include "cli/arrow_status.hpp"
 #include "cli/audit.hpp"
 #include "cli/failure.hpp"
 #include "cli/progress.hpp"
 
 #include <crossfoot/number/error.hpp>
+
+#include <arrow/buffer.h>
 
 #include <algorithm>
 #include <atomic>
@@ -66,6 +69,25 @@ std::string_view name_of(std::string_view file) noexcept {
   return file == "-" ? "standard input" : file;
 }
 
+/// Files that would otherwise be taken for CSV in another encoding.
+void refuse_packed(input const& file) {
+  struct signature {
+    std::size_t offset;
+    std::string_view bytes;
+    std::string_view kind;
+  };
+  static constexpr signature signatures[] = {
+      {0, "PK\3\4", "a workbook or a zip archive"}, {0, "\xd0\xcf\x11", "a workbook"},
+      {0, "7z\xbc\xaf\x27\x1c", "a 7z archive"},    {4, "1AY&SY", "compressed with bzip2"},
+      {0, "\3757zXZ", "compressed with xz"},        {0, "\x04\x22\x4d\x18", "compressed with lz4"}};
+  constexpr std::int64_t longest = 10;
+  std::string const start = check(file.stream()->Read(longest))->ToString();
+  for (auto const& [offset, bytes, kind] : signatures) {
+    if (start.find(bytes) != offset) continue;
+    fail("this is {}; save or unpack it as CSV, which may be in gzip or zstd", kind);
+  }
+}
+
 }  // namespace
 
 bool send(arrow::ArrayDataVector const& columns, batch_sink const& sink, part_report& report,
@@ -94,7 +116,9 @@ std::unique_ptr<ledger> open_ledger(reading_options const& reading) {
     if (file->starts_with("PAR1")) return open_parquet(*file, reading);
     bool const is_ipc =
         file->starts_with(arrow_file_start) || file->starts_with("\xff\xff\xff\xff");
-    return is_ipc ? open_ipc(file, reading) : open_csv(file, reading);
+    if (is_ipc) return open_ipc(file, reading);
+    refuse_packed(*file);
+    return open_csv(file, reading);
   } catch (std::exception const& cause) {
     fail("{}: {}", name_of(reading.file), cause.what());
   }

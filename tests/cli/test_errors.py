@@ -1,5 +1,8 @@
 """Bad input and bad usage."""
 
+import bz2
+import lzma
+
 import pytest
 from support import EXAMPLE, refusal, run, write_csv
 
@@ -91,6 +94,8 @@ def test_digits_at_the_scale_of_a_distant_row(ledger, threads):
         ("Amount,amount \n1,2\n", 'fits both column #1 "Amount" and column #2 "amount"'),
         ("key,amount\na,1\n".encode("utf-16"), "not UTF-8"),
         (b"PK\x03\x04\x14\x00", "workbook"),
+        (bz2.compress(b"amount\n1\n"), "ledger.csv: this is compressed with bzip2;"),
+        (lzma.compress(b"amount\n1\n"), "ledger.csv: this is compressed with xz;"),
         ('"key,amount\na,1\n', "never closed"),
         ("", "empty"),
         ("\n \n", "empty"),
