@@ -75,7 +75,7 @@ std::optional<std::string> amount_reader::respell(cell_column const& column, std
   std::string_view const cell = column.cells[row];
   auto const amount = spelling::of(cell);
   if (!amount) {
-    if (!is_utf8(cell)) return "is not UTF-8; give the file's --encoding, such as cp1252";
+    if (!is_utf8(cell)) return std::string{"is not UTF-8; "} + column.encoding_advice;
     if (trim(cell) == column.name) return "repeats the header; remove it, or give each file apart";
     return "is not an amount; write it like -1234.50, (1,234.50) or 1.2E-9, or leave it empty";
   }

@@ -56,8 +56,8 @@ bool key_reader::compose_all(cell_column const& column, part_report& report) {
     } else if (is_utf8(key)) {
       bytes_ += compose(key);
     } else if (auto const line = column.line_of(row)) {
-      report.refuse({*line, column.name,
-                     in_quotes(key) + " is not UTF-8; give the file's --encoding, such as cp1252"});
+      report.refuse(
+          {*line, column.name, in_quotes(key) + " is not UTF-8; " + column.encoding_advice});
       return false;
     }
     offsets_[row + 1] = std::ssize(bytes_);

@@ -67,6 +67,8 @@ struct cell_column {
   std::function<std::optional<line_number>(std::size_t cell)> line_of;
   /// If the cells lie in one buffer, an address in it before which none begins.
   char const* floor = nullptr;
+  /// The way out for a cell that is not UTF-8.
+  char const* encoding_advice = "give the file's --encoding, such as cp1252";
 };
 
 }  // namespace crossfoot::cli

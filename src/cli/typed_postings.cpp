@@ -213,7 +213,8 @@ bool typed_postings::read(std::function<std::shared_ptr<arrow::Array>(std::size_
 cell_column typed_postings::cells_of(std::size_t column, arrow_cells const& text,
                                      part_report const& report) const {
   return {columns_.names[column], text.cells,
-          [first = report.lines](std::size_t row) { return first + row; }};
+          [first = report.lines](std::size_t row) { return first + row; }, nullptr,
+          "convert the column to UTF-8 text"};
 }
 
 /// A type that the next step does not take is read as it prints.

@@ -120,6 +120,12 @@ def test_errors_name_the_row(parquet):
     assert r'row 21, column "key": "\xff"' in refusal(path, "--by", "key", "--threads", 4)
 
 
+def test_bad_utf8_does_not_ask_for_a_flag_of_csv(parquet):
+    path = parquet({"key": [b"\xff"], "amount": [1]})
+    for message in refusal(path, "--by", "key"), refusal(path, amount="key"):
+        assert message.endswith("is not UTF-8; convert the column to UTF-8 text\n")
+
+
 def test_columns_of_other_types_are_refused(parquet):
     path = parquet({"amount": [1], "rate": [0.5], "tags": [["a"]]})
     assert '"rate" has the type double' in refusal(path, "--by", "rate")
