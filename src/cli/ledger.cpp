@@ -4,6 +4,8 @@
 #include "cli/audit.hpp"
 #include "cli/failure.hpp"
 #include "cli/progress.hpp"
+#include "cli/running.hpp"
+#include "cli/spelling.hpp"
 
 #include <crossfoot/number/error.hpp>
 
@@ -69,6 +71,17 @@ std::string_view name_of(std::string_view file) noexcept {
   return file == "-" ? "standard input" : file;
 }
 
+/// A summary such as `Amount,3.75` passes for the header, and the fault then shows in a later line.
+std::string doubt_about_header(ledger const& source) {
+  header const& layout = source.layout();
+  auto const figure = std::ranges::find_if(layout.names, is_amount);
+  if (!is_csv(source) || figure == layout.names.end() || is_amount(layout.names[layout.amount]))
+    return {};
+  return fmt::format(
+      "; if the line with {} and {} is a summary above the header, give --header-line",
+      in_quotes(layout.names[layout.amount]), in_quotes(*figure));
+}
+
 /// Files that would otherwise be taken for CSV in another encoding.
 void refuse_packed(input const& file) {
   struct signature {
@@ -131,7 +144,7 @@ void read_ledger(ledger& source, std::string_view file, std::span<batch_sink con
     progress_bar const bar{name_of(file), [&] { return source.progress(); }};
     remarks = workers{source, name_of(file), currencies}.run(sinks);
   } catch (std::exception const& cause) {
-    fail("{}: {}", name_of(file), cause.what());
+    fail("{}: {}{}", name_of(file), cause.what(), doubt_about_header(source));
   }
   if (auto const remark = source.remark()) note("{}: {}", name_of(file), *remark);
   for (std::string const& remark : remarks) note("{}: {}", name_of(file), remark);

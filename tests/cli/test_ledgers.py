@@ -255,6 +255,14 @@ def test_finding_the_header(ledger):
     assert totals(ledger("key:amount\na:1\n"), "--delimiter", ":") == [["1", "1"]]
 
 
+@pytest.mark.parametrize("summary", ["Amount,3.75", "Amount,,3.75"])
+def test_a_summary_above_the_header_asks_for_its_line(ledger, summary):
+    path = ledger(f"{summary}\ndate,key,amount\nMay,a,1.50\nMay,b,2.25\n")
+    assert '"3.75" is a summary above the header, give --header-line' in refusal(path)
+    assert totals(path, "--header-line", 2) == [["2", "3.75"]]
+    assert "--header-line" not in refusal(ledger("key,2023,2024\na,1,x\n"), amount="2024")
+
+
 def test_encodings(ledger):
     text = "key\tamount\n" + "Zürich €\t1\n" * 50_000
     for encoding in "cp1252", "utf-16":
