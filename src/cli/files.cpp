@@ -25,7 +25,7 @@ using file_identity = std::pair<dev_t, ino_t>;
 /// Nothing unless it is a regular file.
 std::optional<file_identity> identity_of(std::string const& file) noexcept {
   struct stat found {};
-  int const failed = file == "-" ? fstat(STDIN_FILENO, &found) : stat(file.c_str(), &found);
+  int const failed = file == "-" ? fstat(STDIN_FILENO, &found) : ::stat(file.c_str(), &found);
   if (failed != 0 || !S_ISREG(found.st_mode)) return {};
   return file_identity{found.st_dev, found.st_ino};
 }
@@ -146,7 +146,7 @@ staged_file::~staged_file() {
 void staged_file::write(std::string_view bytes) {
   if (auto const descriptor = descriptor_of(file_)) return write_all(*descriptor, bytes);
   struct stat old {};
-  bool const exists = stat(file_.c_str(), &old) == 0;
+  bool const exists = ::stat(file_.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     return with_file(checked(open(file_.c_str(), O_WRONLY)),
                      [&](int descriptor) { write_all(descriptor, bytes); });
