@@ -119,9 +119,12 @@ struct exact_sum {
     bool const too_many = counts[0] + other.counts[0] < counts[0];
     for (int i = 0; i < 4; ++i) counts[i] += other.counts[negate && i >= 2 ? 5 - i : i];
     if (too_many) give_up();
+    int128 carry = 0;
     for (int i = 0; i < Words; ++i) {
-      add_at(negate ? ~other.words[i] : other.words[i], 64 * i);
-      if (negate) add_at(1, 64 * i);
+      int128 const digit = static_cast<std::int64_t>(other.words[i]);
+      carry += (negate ? -digit : digit) + (words[i] ^ top_bit<std::uint64_t>);
+      words[i] = static_cast<std::uint64_t>(carry) ^ top_bit<std::uint64_t>;
+      carry >>= 64;
     }
   }
 
