@@ -122,7 +122,7 @@ class backend : public std::enable_shared_from_this<backend> {
 /// A `gpu` on `device`, whichever is current.
 [[nodiscard]] gpu gpu_on(int device, CUstream_st* stream, CUmemPoolHandle_st* pool);
 
-/// Runs the steps of `scan_step` over about `chunks` chunks, from row `*start`.
+/// Runs the steps of `scan_step` over `chunks` chunks, from row `*start`.
 void scan_in_chunks(backend& on, scan_pass const& pass, std::size_t chunks,
                     std::size_t const* start);
 

@@ -8,9 +8,7 @@ namespace {
 template <class Storage>
 void run_steps(backend& on, scan_pass const& pass, std::size_t chunks, std::size_t const* start) {
   using job = scan_step<Storage>;
-  std::size_t const chunk_rows =
-      divide_up(pass.rows, chunks) | 16;  // No power of two, for the caches.
-  std::vector<std::size_t> sizes{divide_up(pass.rows, chunk_rows)};
+  std::vector<std::size_t> sizes{chunks};
   while (sizes.back() > job::fan_out) sizes.push_back(divide_up(sizes.back(), job::fan_out));
   // Each level is far less than half of the one below.
   buffer const memory = on.allocate(2 * sizes.front() * sizeof(scan_node<Storage>));
@@ -19,8 +17,7 @@ void run_steps(backend& on, scan_pass const& pass, std::size_t chunks, std::size
   levels.back() = nullptr;
 
   auto const run = [&](typename job::step now, std::size_t level, std::size_t count) {
-    on.run(job{now, pass, start, chunk_rows, levels[level], sizes[level], levels[level + 1]},
-           count);
+    on.run(job{now, pass, start, levels[level], sizes[level], levels[level + 1]}, count);
   };
   run(job::step::total_chunks, 0, sizes[0]);
   for (std::size_t level = 0; level + 1 < sizes.size(); ++level)

@@ -35,6 +35,10 @@ struct scan_pass {
     return heads != nullptr && (heads[row / 32] >> row % 32 & 1) != 0;
   }
 
+  CROSSFOOT_INLINE void put_float(std::size_t row, std::uint64_t bits) const noexcept {
+    out.width == 8 ? out.put(row, bits) : out.put(row, static_cast<std::uint32_t>(bits));
+  }
+
   [[nodiscard]] CROSSFOOT_INLINE std::uint64_t failure_at(std::size_t row,
                                                           errc code) const noexcept {
     return pack_failure(labels != nullptr ? labels[row] : first_row + row, code);
@@ -47,6 +51,14 @@ struct scan_node {
   sum_state<Storage> sum;
   bool has_head = false;
 
+  /// Sets `has_head` for these rows, and returns the first that counts: the last head, or `first`.
+  CROSSFOOT_INLINE std::size_t find_head(scan_pass const& pass, std::size_t first,
+                                         std::size_t last) noexcept {
+    std::size_t row = pass.heads != nullptr ? last : first;
+    while (row > first && !has_head) has_head = pass.is_head(--row);
+    return row;
+  }
+
   CROSSFOOT_INLINE void append(scan_node const& later) noexcept {
     if (later.has_head) {
       *this = later;
@@ -56,18 +68,17 @@ struct scan_node {
   }
 };
 
-/// Returns `local`, or in a kernel a copy in shared memory. Threads index a float sum each in their
-/// own way, and in local memory every such store would be a trip to L2.
-template <std::size_t Bytes, class T>
-CROSSFOOT_INLINE T& nearby(T& local) noexcept {
-#ifdef __CUDA_ARCH__
-  if constexpr (Bytes != 0) {
-    static_assert(sizeof(T) <= Bytes);
-    extern __shared__ std::uint64_t crossfoot_nearby[];
-    return *reinterpret_cast<T*>(crossfoot_nearby + threadIdx.x * (Bytes / 8)) = local;
-  } else
-#endif
-    return local;
+/// Adds a row to a running total of floats, and returns the bits of the row's result.
+template <binary_float Float>
+CROSSFOOT_INLINE std::uint64_t scan_float(scan_pass const& pass, std::size_t row, Float value,
+                                          running_sum<Float>& sum) noexcept {
+  auto const term = pass.values.validity[row] ? to_term(value) : term_t<Float>{};
+  if (pass.is_head(row)) sum.clear();
+  if (!pass.exclusive) sum.add(term);
+  std::uint64_t const bits = pass.out.width == 8 ? to_bits(sum.template rounded<double>())
+                                                 : to_bits(sum.template rounded<float>());
+  if (pass.exclusive) sum.add(term);
+  return bits;
 }
 
 /// One step of the scan. `Storage` is int128 for all fixed-point and integer types.
@@ -75,26 +86,32 @@ template <class Storage>
 struct scan_step {
   enum class step : std::uint8_t { total_chunks, total_nodes, spread_nodes, write_chunks };
   static constexpr std::size_t fan_out = 16;
-  /// An odd number of words, which spreads the threads over the banks.
-  static constexpr std::size_t shared_per_thread =
-      binary_float<Storage> ? sizeof(scan_node<Storage>) | 8 : 0;
 
   step now;
   scan_pass pass;
   std::size_t const* start;  ///< The rows before `*start` are done.
-  std::size_t chunk_rows;
   scan_node<Storage>* nodes;
   std::size_t node_count;
   scan_node<Storage>* parents;  ///< Null at the top of the tree, where there is one job.
+
+  /// The chunks share the rows that are left. An odd multiple of 16 suits the caches.
+  [[nodiscard]] CROSSFOOT_INLINE std::size_t chunk_rows(std::size_t done) const noexcept {
+    return (divide_up(pass.rows - done, 16 * node_count) | 1) * 16;
+  }
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
     std::size_t const done = *start;
     if (done == pass.rows) return;
     if (now == step::total_nodes || now == step::spread_nodes) return visit_nodes(index);
-    std::size_t const first = greater(done, index * chunk_rows);
-    std::size_t const last = lesser(pass.rows, (index + 1) * chunk_rows);
-    now == step::total_chunks ? total_rows(first, last, nodes[index])
-                              : write_rows(first, last, nodes[index]);
+    std::size_t const first = lesser(pass.rows, done + index * chunk_rows(done));
+    std::size_t const last = lesser(pass.rows, first + chunk_rows(done));
+    if (now == step::total_chunks) {
+      nodes[index] = total_rows(first, last);
+    } else if constexpr (binary_float<Storage>) {
+      write_floats(pass, first, last, running_sum<Storage>{nodes[index].sum});
+    } else {
+      write_integers(pass, first, last, running_sum<Storage>{nodes[index].sum});
+    }
   }
 
  private:
@@ -107,16 +124,13 @@ struct scan_step {
     }
   }
 
-  CROSSFOOT_INLINE void total_rows(std::size_t first, std::size_t last,
-                                   scan_node<Storage>& result) const noexcept {
-    scan_node<Storage> empty;
-    scan_node<Storage>& node = nearby<shared_per_thread>(empty);
-    std::size_t row = pass.heads != nullptr ? last : first;
-    while (row > first && !node.has_head) node.has_head = pass.is_head(--row);
-    for (; row < last; ++row) {
+  [[nodiscard]] CROSSFOOT_INLINE scan_node<Storage> total_rows(std::size_t first,
+                                                               std::size_t last) const noexcept {
+    scan_node<Storage> node;
+    for (std::size_t row = node.find_head(pass, first, last); row < last; ++row) {
       if (pass.values.validity[row]) node.sum.add_row(term_at(pass.values, row));
     }
-    result = node;
+    return node;
   }
 
   /// Going down, each node becomes the total of all that come before it.
@@ -133,29 +147,28 @@ struct scan_step {
     if (parents == nullptr) state = running.sum;
   }
 
-  CROSSFOOT_INLINE void write_rows(std::size_t first, std::size_t last,
-                                   scan_node<Storage> const& before) const noexcept {
-    scan_pass const local = pass;  // A copy, which no store to a row can change.
-    running_sum<Storage> opening{before.sum};
-    running_sum<Storage>& sum = nearby<shared_per_thread>(opening);
+  /// These copy the pass, so that no store to a row can change it.
+  CROSSFOOT_INLINE static void write_floats(scan_pass const pass, std::size_t first,
+                                            std::size_t last, running_sum<Storage> sum) noexcept {
+    for (std::size_t row = first; row < last; ++row)
+      pass.put_float(row, scan_float(pass, row, load_row<Storage>(pass.values.data, row), sum));
+  }
+
+  CROSSFOOT_INLINE static void write_integers(scan_pass const pass, std::size_t first,
+                                              std::size_t last, running_sum<Storage> sum) noexcept {
     std::uint64_t failure = 0;
     for (std::size_t row = first; row < last; ++row) {
-      auto term = term_at(local.values, row);
-      if (!local.values.validity[row]) term = {};
-      if (local.is_head(row)) sum.clear();
-      if (!local.exclusive) sum.add(term);
-      if constexpr (binary_float<Storage>) {
-        local.out.width == 8 ? local.out.put(row, sum.template rounded<double>())
-                             : local.out.put(row, sum.template rounded<float>());
-      } else {
-        errc code = sum.kind != special::none
-                        ? errc::invalid_value
-                        : local.out.store_exact(row, magnitude(sum.value), is_negative(sum.value));
-        if (code != errc::none) local.out.store_invalid(row);
-        if (code == errc::none && term.kind != special::none) code = errc::invalid_value;
-        if (code != errc::none) failure = greater(failure, local.failure_at(row, code));
-      }
-      if (local.exclusive) sum.add(term);
+      auto term = term_at(pass.values, row);
+      if (!pass.values.validity[row]) term = {};
+      if (pass.is_head(row)) sum.clear();
+      if (!pass.exclusive) sum.add(term);
+      errc code = sum.kind != special::none
+                      ? errc::invalid_value
+                      : pass.out.store_exact(row, magnitude(sum.value), is_negative(sum.value));
+      if (code != errc::none) pass.out.store_invalid(row);
+      if (code == errc::none && term.kind != special::none) code = errc::invalid_value;
+      if (code != errc::none) failure = greater(failure, pass.failure_at(row, code));
+      if (pass.exclusive) sum.add(term);
     }
     if (failure != 0) raise_to(pass.failure, failure);
   }

@@ -160,11 +160,7 @@ std::size_t write_narrow_doubles(scan_pass const pass, row_range rows, sum_state
 template <class Storage>
 scan_node<Storage> total_rows(scan_pass const& pass, row_range rows) {
   scan_node<Storage> node;
-  if (pass.heads != nullptr) {
-    std::size_t row = rows.last;
-    while (row > rows.first && !node.has_head) node.has_head = pass.is_head(--row);
-    rows.first = row;
-  }
+  rows.first = node.find_head(pass, rows.first, rows.last);
   auto* sum = sum_range<Storage>;
   if constexpr (!binary_float<Storage>) {
     if (pass.values.width == 8) sum = sum_range<std::int64_t>;
@@ -180,7 +176,7 @@ void write_wide(scan_pass pass, row_range rows, scan_node<Storage>& running) {
   using job = scan_step<Storage>;
   scan_node<Storage> const added = total_rows<Storage>(pass, rows);  // The output may be the input.
   pass.rows = rows.last;
-  job{job::step::write_chunks, pass, &rows.first, rows.last, &running, 1, nullptr}(0);
+  job{job::step::write_chunks, pass, &rows.first, &running, 1, nullptr}(0);
   running.append(added);
 }
 

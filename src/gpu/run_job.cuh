@@ -38,19 +38,17 @@ __global__ void __launch_bounds__(job_threads)
 }
 
 template <class Job>
-std::optional<job_failure> run_job(gpu_backend& on, Job const& job, std::size_t count) {
+std::optional<job_failure> run_job(gpu_backend& on, Job const& job, std::size_t count,
+                                   int block_threads = job_threads) {
   if (count == 0) return {};
   auto const scope = on.enter();
   std::uint64_t failure = no_failure;
   buffer const first = can_fail<Job> ? on.allocate_filled(sizeof failure, 0xff) : nullptr;
   auto* const kernel = job_kernel<Job>;
-  std::size_t shared = 0;
-  if constexpr (requires { Job::shared_per_thread; }) shared = Job::shared_per_thread;
-  unsigned const threads = on.device().threads(job_threads, shared);
-  on.device().launch(kernel,
-                     on.device().fill_device(kernel, divide_up<std::size_t>(count, threads),
-                                             threads, threads * shared),
-                     job, count, static_cast<std::uint64_t*>(first.get()));
+  unsigned const threads = on.device().threads(block_threads);
+  on.device().launch(
+      kernel, on.device().fill_device(kernel, divide_up<std::size_t>(count, threads), threads, 0),
+      job, count, static_cast<std::uint64_t*>(first.get()));
   if (first) on.copy_out(&failure, first.get(), sizeof failure);
   if (failure == no_failure) return {};
   return job_failure{failure >> 8, static_cast<errc>(failure & 0xff)};
