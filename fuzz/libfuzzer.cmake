@@ -10,6 +10,7 @@ set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB loading ${src}/table/*.cpp ${src}/algorithm/*_table*.cpp)
 set_source_files_properties(${loading} TARGET_DIRECTORY crossfoot
                             PROPERTIES COMPILE_OPTIONS "${guided}")
+target_link_options(crossfoot INTERFACE -fsanitize=address,undefined)
 
 # The part of the command that reads CSV, and what that needs in order to link. fmt's own library
 # saves most of the time that these files take to compile.
