@@ -4,7 +4,6 @@
 #include "cli/audit.hpp"
 #include "cli/failure.hpp"
 #include "cli/progress.hpp"
-#include "cli/running.hpp"
 #include "cli/spelling.hpp"
 
 #include <crossfoot/number/error.hpp>

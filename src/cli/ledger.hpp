@@ -51,6 +51,8 @@ class ledger {
   [[nodiscard]] virtual std::unique_ptr<part_reader> make_reader() = 0;
 };
 
+[[nodiscard]] inline bool is_csv(ledger const& source) noexcept { return source.unit() == "line"; }
+
 inline constexpr std::string_view arrow_file_start = "ARROW1";
 
 // These read the header, and throw if it lacks a column.

@@ -81,8 +81,6 @@ std::unique_ptr<ledger> ledger_run::admit(std::unique_ptr<ledger> source, std::s
        has_floats_ ? *first_file_ : file, has_floats_ ? file : *first_file_);
 }
 
-bool is_csv(ledger const& source) noexcept { return source.unit() == "line"; }
-
 void ledger_run::note_idle_flags() const {
   auto const idle = [](bool is_idle, std::string_view flag, std::string_view scope) {
     if (is_idle) note("{} has no effect here; it is for {}", flag, scope);

@@ -28,8 +28,6 @@ class ledger;
 [[nodiscard]] table::batch to_batch(arrow::RecordBatch const& rows);
 [[nodiscard]] std::shared_ptr<arrow::RecordBatch> from_batch(table::batch rows);
 
-[[nodiscard]] bool is_csv(ledger const& source) noexcept;
-
 /// What the files of one run share.
 class ledger_run {
  public:
