@@ -226,7 +226,8 @@ def test_subtotals_of_a_narrow_file(ledger):
 def test_a_row_whose_amount_suggests_a_total(ledger, flags, text, line, counted):
     path = ledger(text)
     message = refusal(path, *flags)
-    assert f"line {line}" in message and "--total-rows count" in message
+    assert f"line {line}" in message
+    assert "--total-rows count" in message
     assert totals(path, "--total-rows", "count")[0][1] == counted
 
 
