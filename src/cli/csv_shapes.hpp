@@ -7,7 +7,7 @@
 namespace crossfoot::cli {
 
 inline constexpr std::size_t max_columns = 100'000;
-inline constexpr std::string_view usual_delimiters = ",;\t|";
+constexpr std::string_view usual_delimiters = ",;\t|";
 
 /// The problem of a row that begins `text` and has no end.
 [[nodiscard]] std::string endless_row(std::string_view text);

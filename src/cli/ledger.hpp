@@ -53,7 +53,7 @@ class ledger {
 
 [[nodiscard]] inline bool is_csv(ledger const& source) noexcept { return source.unit() == "line"; }
 
-inline constexpr std::string_view arrow_file_start = "ARROW1";
+constexpr std::string_view arrow_file_start = "ARROW1";
 
 // These read the header, and throw if it lacks a column.
 [[nodiscard]] std::unique_ptr<ledger> open_csv(std::shared_ptr<input const> const& file,

@@ -10,7 +10,7 @@ namespace crossfoot::cli {
 
 /// The last column of a result with subtotals: null for a group, and for a subtotal the number of
 /// keys that it has.
-inline constexpr std::string_view subtotal_column = "subtotal";
+constexpr std::string_view subtotal_column = "subtotal";
 
 /// Each subtotal follows the rows that it covers. An aligned table has no `subtotal_column`, and
 /// says "(subtotal)" in the first key that a row lacks. There are at least two keys.
