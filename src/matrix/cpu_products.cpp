@@ -2,6 +2,7 @@
 #include "core/host_hints.hpp"
 #include "matrix/jobs.hpp"
 #include "reduce/cpu_bins.hpp"
+#include "runtime/cpu_backend.hpp"
 
 #include <cstdlib>
 #include <cstring>
@@ -96,7 +97,7 @@ void multiply_chunk(line_terms const& pass, line_task const& task, std::size_t l
 
 }  // namespace
 
-void multiply_float_lines(backend& on, line_terms const& pass) {
+void multiply_float_lines(cpu_backend& on, line_terms const& pass) {
   task_list const& tasks = pass.tasks;
   std::size_t const together = std::abs(pass.a.stride) < std::abs(pass.a.step) ? most_lines : 1;
   std::size_t const groups = divide_up(tasks.lines, together);

@@ -1,123 +1,9 @@
 // Sums of lines on a GPU. A thread adds its rows in registers: all of them for fixed-point values,
 // and for floats those in a window of exponents. The few others cost only their own time.
-#include <crossfoot/device/detail/warp.cuh>
-
-#include "matrix/lines.hpp"
-#include "runtime/gpu_backend.hpp"
+#include "matrix/lane_rows.cuh"
 
 namespace crossfoot::detail {
 namespace {
-
-constexpr int line_threads = 256;
-
-/// Reads a value that no thread writes. One of 128 bits may be `aligned` to only 8 bytes.
-template <class Storage>
-__device__ Storage read_value(char const* address, bool aligned) {
-  if constexpr (sizeof(Storage) == 16) {
-    auto const* const limbs = reinterpret_cast<unsigned long long const*>(address);
-    ulonglong2 const pair = aligned ? __ldg(reinterpret_cast<ulonglong2 const*>(address))
-                                    : ulonglong2{__ldg(limbs), __ldg(limbs + 1)};
-    return to_int128(wide<2>{pair.x, pair.y});
-  } else {
-    return __ldg(reinterpret_cast<Storage const*>(address));
-  }
-}
-
-/// Reads the first `count` values that lie `hop` bytes apart, and sets the others to zero.
-template <class Storage, int Batch>
-__device__ __forceinline__ void read_strided(Storage (&batch)[Batch], char const* address,
-                                             std::ptrdiff_t hop, int count, bool aligned = true) {
-#pragma unroll
-  for (int i = 0; i < Batch; ++i) {
-    batch[i] = i < count ? read_value<Storage>(address, aligned) : 0;
-    address += hop;
-    asm volatile("" : "+l"(address));  // Otherwise each address takes a 64-bit multiplication.
-  }
-}
-
-/// The rows of a task that fall to one thread.
-template <class Storage>
-class lane_rows {
- public:
-  __device__ lane_rows(line_sums const& pass, line_task const& task, unsigned lane)
-      : pass_{pass},
-        left_{
-            static_cast<int>((task.rows + pass.tasks.lanes() - 1 - lane) >> pass.tasks.lane_bits)},
-        place_{task.first + lane},
-        start_{pass.values.start(task.line)} {}
-
-  /// Starts all loads before it needs any. Null rows and those past the end become zero.
-  template <int Batch>
-  __device__ void load(Storage (&batch)[Batch], unsigned& nulls) const {
-    auto const* const data = static_cast<char const*>(pass_.values.cells.data);
-    bool const aligned = reinterpret_cast<std::uintptr_t>(data) % 16 == 0;
-    char const* const line = data + start_ * sizeof(Storage);
-    std::ptrdiff_t const step = pass_.values.step * std::ptrdiff_t{sizeof(Storage)};
-    std::ptrdiff_t const lanes = pass_.tasks.lanes();
-    if (pass_.tasks.order != nullptr) {
-      // The loads wait for their row numbers, so those of the next batch are fetched meanwhile.
-      if (left_ > Batch) {
-        asm("prefetch.global.L1 [%0];"
-            :
-            : "l"(pass_.tasks.order + place(lesser(left_, 2 * Batch) - 1)));
-      }
-      std::uint32_t rows[Batch];
-      read_strided(rows, reinterpret_cast<char const*>(pass_.tasks.order + place_),
-                   lanes * std::ptrdiff_t{sizeof rows[0]}, left_);
-#pragma unroll
-      for (int i = 0; i < Batch; ++i)
-        batch[i] = i < left_ ? read_value<Storage>(line + rows[i] * step, aligned) : 0;
-    } else if (left_ >= Batch && (sizeof(Storage) < 16 || aligned)) {
-      read_strided(batch, line + place_ * step, step * lanes, Batch);
-    } else {
-      read_strided(batch, line + place_ * step, step * lanes, left_, aligned);
-    }
-    if (!pass_.values.cells.validity.has_nulls()) return;
-    unsigned null_rows = 0;
-#pragma unroll 4
-    for (int i = 0; i < lesser(left_, Batch); ++i)
-      null_rows |= (pass_.values.cells.validity.bits(cell(i), 1) ^ 1) << i;
-    nulls += __popc(null_rows);
-#pragma unroll
-    for (int i = 0; i < Batch; ++i) batch[i] = (null_rows >> i & 1) != 0 ? 0 : batch[i];
-  }
-
-  /// Reads a row of the batch again, since registers cannot be indexed.
-  __device__ Storage operator[](int index) const {
-    return load_row<Storage>(pass_.values.cells.data, cell(index));
-  }
-
-  /// Returns whether any rows are left.
-  __device__ bool advance(int rows) {
-    place_ = place(rows);
-    left_ -= rows;
-    return left_ > 0;
-  }
-
- private:
-  __device__ std::size_t place(int index) const {
-    return place_ + (static_cast<unsigned>(index) << pass_.tasks.lane_bits);
-  }
-
-  __device__ std::size_t cell(int index) const {
-    return start_ + pass_.tasks.row(place(index)) * pass_.values.step;
-  }
-
-  line_sums const& pass_;
-  int left_;
-  std::size_t place_;
-  std::size_t start_;
-};
-
-// A team is the lanes that share a task. The whole warp calls these, and each lane gets its team's
-// result.
-
-template <int N>
-__device__ wide<N> team_total(wide<N> x, unsigned lanes) {
-  for (unsigned distance = lanes / 2; distance != 0; distance /= 2)
-    x = x + from_lane(x, lane_index() ^ distance);
-  return x;
-}
 
 __device__ line_tally team_tally(line_tally seen, unsigned lanes) {
   if (lanes == 1 || !__any_sync(all_lanes, seen.met != 0 || seen.absent != 0)) return seen;
@@ -229,7 +115,7 @@ __device__ void sum_floats(line_sums const& pass, line_task const& task, unsigne
                            bool write) {
   using window_type = exponent_window<Float>;
   static_assert(Batch <= 16);
-  lane_rows<Float> rows{pass, task, lane};
+  lane_rows<Float> rows{pass.values, pass.tasks, task, lane};
   window_type window;
   line_tally seen;
   spill_digits spill;
@@ -301,7 +187,7 @@ __device__ void sum_exact(line_sums const& pass, line_task const& task, unsigned
   valid_range<Storage> const range{static_cast<unsigned_t<Storage>>(pass.values.cells.range.bias),
                                    static_cast<unsigned_t<Storage>>(pass.values.cells.range.span)};
   constexpr int limbs = sizeof(Storage) / 8 + 1;
-  lane_rows<Storage> rows{pass, task, lane};
+  lane_rows<Storage> rows{pass.values, pass.tasks, task, lane};
   wide<limbs> total{};
   line_tally seen;
   bool valid = true;
@@ -320,32 +206,23 @@ __device__ void sum_exact(line_sums const& pass, line_task const& task, unsigned
   if (write) pass.put<false>(task, sign_extend<3>(total), 0, seen);
 }
 
-/// Any one-dimensional launch of whole warps works. A thread has `Batch` loads in flight. The table
+/// A thread has `Batch` loads in flight. The table
 /// may be read once the kernel has finished.
 template <class Storage, int Batch>
 __global__ void __launch_bounds__(line_threads, sizeof(Storage) * Batch > 64 ? 3 : 4)
     sum_lines_kernel(__grid_constant__ line_sums const pass) {
-  std::size_t const threads = pass.tasks.threads();
-  for (std::size_t first = std::size_t{blockIdx.x} * blockDim.x; first < threads;
-       first += std::size_t{gridDim.x} * blockDim.x) {
-    // Threads past the end take part in the shuffles, with a task of no rows.
-    std::size_t const index = first + threadIdx.x;
-    line_task const task =
-        index < threads ? pass.tasks[index >> pass.tasks.lane_bits] : line_task{};
-    unsigned const lane = threadIdx.x & (pass.tasks.lanes() - 1);
-    bool const write = index < threads && lane == 0;
+  for_each_task(pass.tasks, [&](line_task const& task, unsigned lane, bool write) {
     if constexpr (binary_float<Storage>) {
       sum_floats<Storage, Batch>(pass, task, lane, write);
     } else {
       sum_exact<Storage, Batch>(pass, task, lane, write);
     }
-  }
+  });
 }
 
 }  // namespace
 
 void sum_lines(gpu_backend& on, line_sums const& pass, type of) {
-  if (pass.tasks.size() == 0) return;
   auto const kernel = with_storage(of, [&]<class Storage>(Storage) {
     if constexpr (binary_float<Storage>) {
       // A long batch of mostly zeros would take more time than the loads (`row_sums_double_thin`).
@@ -355,11 +232,7 @@ void sum_lines(gpu_backend& on, line_sums const& pass, type of) {
       return sum_lines_kernel < Storage, sizeof(Storage) == 16 ? 8 : 16 > ;
     }
   });
-  auto const scope = on.enter();
-  launcher const& device = on.device();
-  unsigned const threads = device.threads(line_threads);
-  std::size_t const blocks = divide_up<std::size_t>(pass.tasks.threads(), threads);
-  device.launch(kernel, device.one_block_each(blocks, threads), pass);
+  launch_tasks(on, kernel, pass);
 }
 
 }  // namespace crossfoot::detail

@@ -38,8 +38,9 @@ struct line_terms {
   shared_sums table;
 };
 
-/// On the host, the squares or products of floats, in tasks that list no groups.
-void multiply_float_lines(backend& on, line_terms const& pass);
+// The squares or products of floats, in tasks that list no groups. Neither waits.
+void multiply_float_lines(cpu_backend& on, line_terms const& pass);
+void multiply_float_lines(gpu_backend& on, line_terms const& pass);
 
 /// Fails on an invalid value.
 template <bool Floating>

@@ -150,10 +150,9 @@ std::optional<job_failure> run_sums(backend& on, line_sums pass, type of) {
 }
 
 std::optional<job_failure> run_terms(backend& on, line_terms const& pass) {
-  if (on.is_host() && pass.a.cells.floating &&
-      (pass.kind == line_term::square ||
-       (pass.kind == line_term::product && pass.b.cells.floating))) {
-    multiply_float_lines(on, pass);
+  if (pass.a.cells.floating && (pass.kind == line_term::square ||
+                                (pass.kind == line_term::product && pass.b.cells.floating))) {
+    on.dispatch([&](auto& worker) { multiply_float_lines(worker, pass); });
     return {};
   }
   bool const floating = pass.a.cells.floating || pass.b.cells.floating;

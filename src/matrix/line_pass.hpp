@@ -83,7 +83,7 @@ class sum_table {
 /// Runs a pass, and returns the first task that failed. Waits, unless the values are floats.
 std::optional<job_failure> run_sums(backend& on, line_sums pass, type of);
 
-// These fail for an invalid value, and wait.
+// These fail for an invalid value, and wait if there can be one.
 std::optional<job_failure> run_terms(backend& on, line_terms const& pass);
 std::optional<job_failure> run_extremes(backend& on, find_line_extremes const& pass);
 
