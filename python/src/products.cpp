@@ -13,10 +13,8 @@ namespace {
 
 using detail::partial_pairs;
 
-nb::object numpy_view(void const* cells, std::size_t rows, std::size_t columns,
-                      std::size_t stride) {
-  nb::ndarray<nb::numpy, double> view{
-      const_cast<void*>(cells), {rows, columns}, {}, {static_cast<std::int64_t>(stride), 1}};
+nb::object numpy_view(double const* cells, std::size_t rows, std::size_t columns) {
+  nb::ndarray<nb::numpy, double> view{const_cast<double*>(cells), {rows, columns}};
   return view.cast(nb::rv_policy::reference);
 }
 
@@ -25,11 +23,13 @@ detail::blas blas_for(executor const& on) {
   if (!detail::backend_of(on)->is_host()) return {};
   return {false, [](detail::blas_call const& call) {
             nb::gil_scoped_acquire const python;
-            nb::module_::import_("numpy").attr("matmul")(
-                numpy_view(call.a, call.rows, call.depth, call.depth),
-                numpy_view(call.b, call.columns, call.depth, call.depth).attr("T"),
-                numpy_view(call.c, call.rows, call.columns, call.c_stride));
-            if (PyErr_CheckSignals() != 0) throw nb::python_error{};
+            call.for_each_plane<double, double>([&](double const* a, double const* b, double* c) {
+              nb::module_::import_("numpy").attr("matmul")(
+                  numpy_view(a, call.rows, call.depth),
+                  numpy_view(b, call.columns, call.depth).attr("T"),
+                  numpy_view(c, call.rows, call.columns));
+              if (PyErr_CheckSignals() != 0) throw nb::python_error{};
+            });
           }};
 }
 

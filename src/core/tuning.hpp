@@ -154,7 +154,7 @@ inline constexpr std::size_t host_batch_lines = 1 << 14, gpu_batch_lines = 1 << 
 /// From so many lines on, it pays to wait for a GPU and learn which digits its tables use.
 inline constexpr std::size_t narrowed_slots = 1 << 14;
 
-// Matrix products. The GPU's values are estimates, from the times of the int8 products alone.
+// Matrix products.
 
 /// Up to so many vectors are multiplied value by value, which costs less than converting the other
 /// matrix to remainders.
@@ -162,12 +162,13 @@ inline constexpr std::size_t vector_products = 2;
 /// The memory of a tile. On a GPU it holds a whole product of 8192 by 8192 by 8192 doubles.
 inline constexpr std::size_t host_tile_bytes = 512 << 20, gpu_tile_bytes = std::size_t{5} << 30;
 /// Windows are so wide that one segment in this many has an outlier. Wider ones cost more in moduli
-/// than they save in outliers.
-inline constexpr std::size_t host_outlier_rarity = 16, gpu_outlier_rarity = 512;
+/// than they save in outliers. A fixed-point outlier is large, and slows every cell of its line,
+/// which on a GPU soon costs more than a modulus.
+inline constexpr std::size_t outlier_rarity = 16, gpu_large_rarity = 4096;
 /// The segments from which that width is found.
 inline constexpr std::size_t width_samples = 1 << 14;
-/// A BLAS loses speed on a strip of fewer lines.
-inline constexpr std::size_t strip_lines = 256;
+/// A BLAS loses speed on a strip of fewer lines, and a GPU waits after each strip (`cov_double`).
+inline constexpr std::size_t host_strip_lines = 256, gpu_strip_lines = 1024;
 
 // Rolling windows.
 

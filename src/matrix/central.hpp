@@ -28,6 +28,12 @@ struct long_integer {
     negative = other.negative;
   }
 
+  /// The 64 bits of the size from the one that is worth 2^bit on.
+  [[nodiscard]] CROSSFOOT_INLINE std::uint64_t word_at(int bit) const noexcept {
+    int const own = bit - position;
+    return (wide<2>{size[own >> 6], size[(own >> 6) + 1]} >> (own & 63))[0];
+  }
+
   /// Neither factor is this.
   template <int A, int B>
   CROSSFOOT_HOST_DEVICE void assign_product(long_integer<A> const& a,

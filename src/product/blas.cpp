@@ -24,9 +24,11 @@ blas blas_of(cpu_backend&) {
   return {false, [](blas_call const& call) {
             // Fortran's matrices are the transposes of ours.
             int const m = static_cast<int>(call.columns), n = static_cast<int>(call.rows);
-            int const k = static_cast<int>(call.depth), stride = static_cast<int>(call.c_stride);
+            int const k = static_cast<int>(call.depth);
             double const one = 1, zero = 0;
-            dgemm("T", "N", &m, &n, &k, &one, call.b, &k, call.a, &k, &zero, call.c, &stride, 1, 1);
+            call.for_each_plane<double, double>([&](double const* a, double const* b, double* c) {
+              dgemm("T", "N", &m, &n, &k, &one, b, &k, a, &k, &zero, c, &m, 1, 1);
+            });
           }};
 }
 

@@ -6,7 +6,8 @@
 
 namespace crossfoot::detail {
 
-/// c[i × c_stride + j] = Σ a[i × depth + l] × b[j × depth + l]
+/// For each of `planes` matrices, c[i × columns + j] = Σ a[i × depth + l] × b[j × depth + l]. The
+/// planes of `c` follow each other with no gap.
 struct blas_call {
   void const* a;
   void const* b;
@@ -14,7 +15,19 @@ struct blas_call {
   std::size_t rows;
   std::size_t columns;
   std::size_t depth;
-  std::size_t c_stride;
+  std::size_t planes;
+  std::size_t a_plane;  ///< The values from one plane to the next.
+  std::size_t b_plane;
+
+  /// Calls `multiply(a, b, c)` for each plane.
+  template <class Factor, class Sum, class Multiply>
+  void for_each_plane(Multiply const& multiply) const {
+    for (std::size_t plane = 0; plane < planes; ++plane) {
+      multiply(static_cast<Factor const*>(a) + plane * a_plane,
+               static_cast<Factor const*>(b) + plane * b_plane,
+               static_cast<Sum*>(c) + plane * rows * columns);
+    }
+  }
 };
 
 struct blas {

@@ -1,6 +1,6 @@
 // Matrices of covariances and correlations. The tiles give Σ x y, and a pass down each column gives
 // the other sums.
-#include "product/finish_jobs.hpp"
+#include "product/pair_jobs.hpp"
 #include "product/products.hpp"
 #include "product/tiles.hpp"
 #include "product/variables.hpp"
@@ -12,24 +12,26 @@ namespace {
 template <bool Correlation>
 std::optional<job_failure> finish_all_pairs(backend& on, blas const& library, variable_set& x,
                                             variable_set& y, pair_matrix_output const& out) {
-  return for_each_tile(on, library, x.operand(), y.operand(), [&](tile_ref const& tile) {
-    return on.run(finish_pairs<Correlation>{{tile, x.moments(), y.moments()}, out}, tile.size());
+  tile_finisher finish{on};
+  for_each_tile(on, library, x.operand(), y.operand(), [&](tile_ref const& tile) {
+    finish(pair_cells<Correlation>{
+        {tile, x.moments(), y.moments()}, out, x.estimates(out), y.estimates(out)});
   });
+  return finish.failure();
 }
 
-line_source checked_columns(backend& on, char const* name, matrix_view const& values,
-                            missing policy) {
+line_source columns_of(backend& on, char const* name, matrix_view const& values, missing policy) {
   require_product_size(name, values.rows(), values.columns());
-  line_source source{on, name, {values}, policy};
-  source.require_valid();
-  return source;
+  return {on, name, {values}, policy};
 }
 
 }  // namespace
 
 variable_set::variable_set(backend& on, char const* name, matrix_view const& values, missing policy,
                            bool correlation)
-    : source_{checked_columns(on, name, values, policy)},
+    : on_{on},
+      correlation_{correlation},
+      source_{columns_of(on, name, values, policy)},
       operand_{on, source_, policy, true},
       moments_{on.make<variable_moments>(values.columns())} {
   bool const floating = is_float(values.type()), skip_nan = policy == missing::skip;
@@ -49,6 +51,15 @@ variable_set::variable_set(backend& on, char const* name, matrix_view const& val
                         squares ? squares->finished() : digit_table{}, moments_.get() + first},
            tasks.lines);
   }
+}
+
+variable_estimate const* variable_set::estimates(pair_output const& out) {
+  if (!estimates_) {
+    estimates_ = on_.make<variable_estimate>(source_.lines());
+    on_.run(estimate_variables{operand_.ref(), moments(), out, correlation_, estimates_.get()},
+            source_.lines());
+  }
+  return estimates_.get();
 }
 
 column pair_columns(executor const& on, blas const& library, matrix_view const& x,

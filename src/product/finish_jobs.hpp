@@ -1,32 +1,105 @@
 // The jobs that turn exact sums of products into results.
+//
+// A tile is finished in two passes. The first works in registers and settles nearly every cell. It
+// lists the others as open, and the second works those out with integers of any length. A `Finish`
+// has a `tile` and these, for a cell of it:
+//
+//   bool is_ever_quick()   false if the first pass would leave every cell open
+//   bool quickly(cell)     whether it has written the result
+//   errc exactly(cell)
 #pragma once
 
-#include "matrix/central.hpp"
 #include "product/tile_ref.hpp"
 
 namespace crossfoot::detail {
 
 inline constexpr int product_unit = 2 * ieee<double>::unit;
 
+/// Indexes of a tile, in any order.
+struct open_cells {
+  std::uint32_t* indexes = nullptr;
+  std::uint32_t* count = nullptr;
+};
+
 /// For each index of a tile.
-struct finish_products {
+template <class Finish>
+struct finish_quickly {
+  Finish finish;
+  open_cells open;
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
+    tile_ref::cell const cell = finish.tile.at(index);
+    if (!finish.tile.has(cell) || finish.quickly(cell)) return;
+    open.indexes[fetch_add(open.count, 1)] = static_cast<std::uint32_t>(index);
+  }
+};
+
+/// For each of `indexes`, or with none for each index of a tile.
+template <class Finish>
+struct finish_exactly {
+  Finish finish;
+  std::uint32_t const* indexes;
+  std::uint64_t* failure;  ///< A packed `job_failure`, whose cells count row by row.
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
+    tile_ref::cell const cell = finish.tile.at(indexes != nullptr ? indexes[index] : index);
+    if (!finish.tile.has(cell)) return;
+    if (errc const code = finish.exactly(cell); code != errc::none)
+      raise_to(failure, job_failure{finish.tile.row_of(cell), code}.pack());
+  }
+};
+
+/// Runs both passes on one tile after another.
+class tile_finisher {
+ public:
+  explicit tile_finisher(backend& on) : on_{on}, failure_{on.make_filled<std::uint64_t>(1)} {}
+
+  template <class Finish>
+  void operator()(Finish const& finish) {
+    std::size_t count = finish.tile.size();
+    open_cells open;
+    if (finish.is_ever_quick()) {
+      if (count > room_) list_ = on_.make<std::uint32_t>((room_ = count) + 1);
+      open = {list_.get() + 1, list_.get()};
+      on_.fill(open.count, 0, sizeof *open.count);
+      on_.run(finish_quickly<Finish>{finish, open}, count);
+      count = on_.fetch(open.count);
+    }
+    on_.run(finish_exactly<Finish>{finish, open.indexes, failure_.get()}, count);
+  }
+
+  /// The first cell that failed. Waits.
+  [[nodiscard]] std::optional<job_failure> failure() const {
+    return job_failure::unpack(on_.fetch(failure_.get()));
+  }
+
+ private:
+  backend& on_;
+  buffer_of<std::uint64_t> failure_;
+  buffer_of<std::uint32_t> list_;
+  std::size_t room_ = 0;
+};
+
+/// The `Finish` of `matmul`.
+struct product_cells {
   tile_ref tile;
   output_ref out;
 
-  CROSSFOOT_HOST_DEVICE errc operator()(std::size_t index) const noexcept {
-    tile_ref::cell const cell = tile.at(index);
-    if (!tile.has(cell)) return errc::none;
-    std::size_t const row = cell.i * tile.b.lines + cell.j;
+  [[nodiscard]] static bool is_ever_quick() noexcept { return true; }
+
+  CROSSFOOT_INLINE bool quickly(tile_ref::cell const& cell) const noexcept {
     wide<5> const sum = tile.inside(cell);
-    if (tile.is_listed(cell)) {
-      product_total total;
-      tile.add_outliers(cell, sum, total);
-      return out.store_total(row, total, product_unit);
-    }
-    if (!out.floating) return out.store_exact(row, magnitude(sum), is_negative(sum));
-    out.store_float(row, special::none, truncated<5>{magnitude(sum)},
-                    tile.base(cell) + product_unit, is_negative(sum));
-    return errc::none;
+    std::size_t const row = tile.row_of(cell);
+    if (out.floating)
+      return tile.bound(cell, sum, 1).store(out, row, product_unit, is_negative(sum));
+    return !tile.has_large(cell) &&
+           out.store_exact(row, magnitude(sum), is_negative(sum)) == errc::none;
+  }
+
+  CROSSFOOT_INLINE errc exactly(tile_ref::cell const& cell) const noexcept {
+    product_total total;
+    tile.add_outliers(cell, tile.inside(cell), total);
+    return out.store_total(tile.row_of(cell), total, product_unit);
   }
 };
 
@@ -40,131 +113,6 @@ struct finish_line_products {
     product_total total;
     sums.read(line, total);
     return out.store_total(line * stride, total, product_unit);
-  }
-};
-
-/// For each line of a batch. A covariance has no `squares`.
-struct read_moments {
-  std::uint64_t const* counts;
-  digit_table sums;
-  digit_table squares;
-  variable_moments* moments;
-
-  CROSSFOOT_HOST_DEVICE void operator()(std::size_t line) const noexcept {
-    variable_moments& one = moments[line];
-    product_total total;
-    sums.read(line, total);
-    one.count = counts[line];
-    one.sum.assign(total);
-    if (squares.words == nullptr) return;
-    squares.read(line, total);
-    one.squares.assign(total);
-    one.find_spread();
-  }
-};
-
-/// The exact sums of each pair of variables in a tile, over the rows in which neither has a gap.
-template <bool Correlation>
-struct tile_moments {
-  tile_ref tile;
-  variable_moments const* of_a;
-  variable_moments const* of_b;
-
-  /// Returns `use(products, finite, x, y)`, whose arguments are those of `pair_output::store`.
-  template <class Use>
-  CROSSFOOT_INLINE errc visit(tile_ref::cell const& cell, Use const& use) const noexcept {
-    long_product products;
-    bool const finite = read_products(cell, products);
-    variable_moments x, y;
-    return use(products, finite, beside(tile.a, cell.i, of_a[cell.i], tile.b, cell.j, of_b, x),
-               beside(tile.b, cell.j, of_b[cell.j], tile.a, cell.i, of_a, y));
-  }
-
- private:
-  CROSSFOOT_HOST_DEVICE bool read_products(tile_ref::cell const& cell,
-                                           long_product& products) const noexcept {
-    wide<5> const sum = tile.inside(cell);
-    if (tile.is_listed(cell)) {
-      product_total total;
-      tile.add_outliers(cell, sum, total);
-      products.assign(total);
-      return total.kind == special::none;
-    }
-    wide<5> const size = magnitude(sum);
-    products.assign(total_value<5>{
-        {size[0], size[1], size[2], size[3], size[4]}, 5, tile.base(cell), is_negative(sum), {}});
-    return true;
-  }
-
-  /// The moments of a line without the rows in which `partner` has a gap: `all`, or `less`.
-  CROSSFOOT_HOST_DEVICE static variable_moments const& beside(
-      operand_ref const& own, std::size_t line, variable_moments const& all,
-      operand_ref const& other, std::size_t partner, variable_moments const* of_other,
-      variable_moments& less) noexcept {
-    if (of_other[partner].count == other.length) return all;
-    bit_span const bits = own.spans[line].all;
-    bounded_sum sum{bits.lowest, bits.end},
-        squares{2 * bits.lowest, Correlation ? 2 * bits.end : 2 * bits.lowest};
-    less.count = all.count;
-    other.for_each(&listed_segment::gaps, partner, [&](std::size_t place) {
-      factor x;
-      if (!own.read(own.cell(line, place), x)) return;
-      --less.count;
-      sum.add_product(x, {{1}});
-      if constexpr (Correlation) squares.add_product(x, x);
-    });
-    subtract(all.sum, sum, less.sum);
-    if constexpr (Correlation) {
-      subtract(all.squares, squares, less.squares);
-      less.find_spread();
-    }
-    return less;
-  }
-
-  template <int Capacity>
-  CROSSFOOT_HOST_DEVICE static void subtract(long_integer<Capacity> const& all, bounded_sum& part,
-                                             long_integer<Capacity>& rest) noexcept {
-    product_total total;
-    part.read(total);
-    long_integer<Capacity> taken;
-    taken.assign(total);
-    rest.assign(all);
-    rest.subtract(taken);
-  }
-};
-
-/// Writes the result of pair (i, j) to a matrix, and to (j, i) too if that is symmetric.
-struct pair_matrix_output : pair_output {
-  std::size_t columns;
-  bool symmetric;
-
-  template <bool Correlation>
-  CROSSFOOT_INLINE errc put(std::size_t i, std::size_t j, long_product& products, bool finite,
-                            variable_moments const& x, variable_moments const& y) const noexcept {
-    std::size_t const row = i * columns + j, mirror = j * columns + i;
-    errc const code = store<Correlation>(row, products, finite, x, y);
-    if (!symmetric || code != errc::none) return code;
-    if (is_null<Correlation>(finite, x, y)) return ratio.out.store_null(mirror);
-    auto* const bytes = static_cast<char*>(ratio.out.data);
-    std::size_t const width = ratio.out.width;
-    for (std::size_t at = 0; at < width; ++at) bytes[mirror * width + at] = bytes[row * width + at];
-    return errc::none;
-  }
-};
-
-/// For each index of a tile.
-template <bool Correlation>
-struct finish_pairs {
-  tile_moments<Correlation> moments;
-  pair_matrix_output out;
-
-  CROSSFOOT_HOST_DEVICE errc operator()(std::size_t index) const noexcept {
-    tile_ref::cell const cell = moments.tile.at(index);
-    if (!moments.tile.has(cell)) return errc::none;
-    return moments.visit(cell, [&](long_product& products, bool finite, variable_moments const& x,
-                                   variable_moments const& y) {
-      return out.put<Correlation>(cell.i, cell.j, products, finite, x, y);
-    });
   }
 };
 

@@ -1,10 +1,19 @@
 // Compiles the jobs of this folder for the device.
-#include "product/finish_jobs.hpp"
+#include "product/pair_jobs.hpp"
 #include "product/remainder_jobs.hpp"
 #include "product/survey_jobs.hpp"
 #include "runtime/gpu_run.cuh"
 
 namespace crossfoot::detail {
+
+// These wait on memory. Their rare branches for wide types would otherwise take the registers of
+// the threads that hide that.
+template <>
+inline constexpr int resident_job_blocks<survey_segments> = 4;
+template <>
+inline constexpr int resident_job_blocks<write_remainders<byte_remainders>> = 3;
+template <>
+inline constexpr int resident_job_blocks<finish_quickly<pair_cells<true>>> = 4;
 
 template struct gpu_job<survey_segments>;
 template struct gpu_job<survey_lines>;
@@ -13,12 +22,16 @@ template struct gpu_job<mark_segments>;
 template struct gpu_job<list_segments>;
 template struct gpu_job<write_remainders<byte_remainders>>;
 template struct gpu_job<write_remainders<double_remainders>>;
-template struct gpu_job<fold_sums<byte_remainders>>;
-template struct gpu_job<fold_sums<double_remainders>>;
-template struct gpu_job<finish_products>;
+template struct gpu_job<carry_sums<byte_remainders>>;
+template struct gpu_job<carry_sums<double_remainders>>;
+template struct gpu_job<finish_quickly<product_cells>>;
+template struct gpu_job<finish_exactly<product_cells>>;
 template struct gpu_job<finish_line_products>;
 template struct gpu_job<read_moments>;
-template struct gpu_job<finish_pairs<false>>;
-template struct gpu_job<finish_pairs<true>>;
+template struct gpu_job<estimate_variables>;
+template struct gpu_job<finish_quickly<pair_cells<false>>>;
+template struct gpu_job<finish_exactly<pair_cells<false>>>;
+template struct gpu_job<finish_quickly<pair_cells<true>>>;
+template struct gpu_job<finish_exactly<pair_cells<true>>>;
 
 }  // namespace crossfoot::detail

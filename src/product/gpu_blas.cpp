@@ -54,13 +54,16 @@ blas blas_of(gpu_backend& on) {
   return {true, [&on, handle](blas_call const& call) {
             constexpr int as_it_is = 0, transposed = 1, in_int32 = 72, any_algorithm = -1;
             std::int32_t const one = 1, zero = 0;
-            int const depth = static_cast<int>(call.depth);
+            int const columns = static_cast<int>(call.columns),
+                      depth = static_cast<int>(call.depth);
             auto const scope = on.enter();
             // Its matrices are the transposes of ours.
-            call_cublas("cublasGemmEx", handle.get(), transposed, as_it_is,
-                        static_cast<int>(call.columns), static_cast<int>(call.rows), depth, &one,
-                        call.b, CUDA_R_8I, depth, call.a, CUDA_R_8I, depth, &zero, call.c,
-                        CUDA_R_32I, static_cast<int>(call.c_stride), in_int32, any_algorithm);
+            call_cublas("cublasGemmStridedBatchedEx", handle.get(), transposed, as_it_is, columns,
+                        static_cast<int>(call.rows), depth, &one, call.b, CUDA_R_8I, depth,
+                        static_cast<long long>(call.b_plane), call.a, CUDA_R_8I, depth,
+                        static_cast<long long>(call.a_plane), &zero, call.c, CUDA_R_32I, columns,
+                        static_cast<long long>(call.rows) * columns, static_cast<int>(call.planes),
+                        in_int32, any_algorithm);
           }};
 }
 

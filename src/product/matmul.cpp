@@ -56,21 +56,23 @@ column multiply_matrices(executor const& on, blas const& library, matrix_view co
                          policy};
   line_source const right{worker, "matmul: the right matrix", matrix_stack::along("matmul", b, 0),
                           policy};
-  left.require_valid();
-  right.require_valid();
   column made = column_access::make(worker, a.rows() * b.columns(), result);
   output_ref const out = column_access::output(made);
 
   std::optional<job_failure> failure;
   if (std::min(a.rows(), b.columns()) <= tune::vector_products && worker.tuned.tile_bytes == 0) {
+    left.require_valid();
+    right.require_valid();
     bool const by_columns = b.columns() <= a.rows();
     failure = multiply_vectors(worker, by_columns ? left : right, by_columns ? right : left,
                                by_columns, policy, out);
   } else {
     product_operand rows{worker, left, policy, false}, columns{worker, right, policy, false};
-    failure = for_each_tile(worker, library, rows, columns, [&](tile_ref const& tile) {
-      return worker.run(finish_products{tile, out}, tile.size());
+    tile_finisher finish{worker};
+    for_each_tile(worker, library, rows, columns, [&](tile_ref const& tile) {
+      finish(product_cells{tile, out});
     });
+    failure = finish.failure();
   }
   if (failure) throw_for_cell("matmul", "the product", *failure, b.columns(), result);
   worker.wait();

@@ -9,10 +9,17 @@
 namespace crossfoot::detail {
 namespace {
 
-modulus modulus_of(std::uint32_t value) {
-  modulus made{~std::uint64_t{0} / value, value, {}};
-  std::uint64_t power = 1;
-  for (std::uint32_t& next : made.powers) power = next = (power << 32) % value;
+factor_modulus modulus_of(std::uint32_t value) {
+  auto const power_of_two = [&](int exponent) {
+    return static_cast<std::uint32_t>((uint128{1} << exponent) % value);
+  };
+  factor_modulus made{{~std::uint64_t{0} / value, value}, {}, {}};
+  int const parts = value <= byte_remainders::largest_modulus ? 4 : 1;
+  for (int word = 0; word < factor_modulus::max_words; ++word) {
+    for (int part = 0; part < parts; ++part)
+      made.places[word] |= power_of_two(32 * word + 8 * part) << 8 * part;
+    made.minus_bias[word] = value - power_of_two(32 * word + 31);
+  }
   return made;
 }
 
@@ -58,8 +65,10 @@ remainder_system::remainder_system(std::uint32_t largest, int bits) {
     }
     std::uint64_t const inverse = inverse_of(static_cast<std::int64_t>(rest), value);
     multiply_in_place(weight, inverse);
-    write_digits(weight, weights.weights[m]);
-    weights.shares[m] = (inverse << remainder_weights::share_bits) / value;
+    auto const share =
+        static_cast<std::uint32_t>((inverse << remainder_weights::share_bits) / value);
+    weights.entries[m] = {list.moduli[m], share, {}};
+    write_digits(weight, weights.entries[m].weight);
   }
 }
 

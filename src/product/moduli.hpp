@@ -13,6 +13,43 @@
 
 namespace crossfoot::detail {
 
+/// The widest factors and the longest sum need P >= 2^287. That takes 40 moduli of a byte, or 14 of
+/// 22 bits, and P stays below 2^320.
+inline constexpr int max_factor_bits = 127, max_length_bits = 31, max_moduli = 40;
+
+/// Word `index` of a signed factor of `Words` words of 32 bits, after adding 2^(32 Words - 1). With
+/// that bias the factor is not negative.
+template <int Words>
+CROSSFOOT_INLINE std::uint32_t biased_word(wide<2> const& x, int index) noexcept {
+  return static_cast<std::uint32_t>(x[index / 2] >> index % 2 * 32) ^
+         (index == Words - 1 ? 1U << 31 : 0);
+}
+
+struct modulus {
+  std::uint64_t reciprocal;  ///< (2^64 - 1) / value
+  std::uint32_t value;
+
+  /// The estimated quotient falls short by less than 1 + x / 2^64, so by at most 1.
+  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t reduce(std::uint64_t x) const noexcept {
+    auto const rest = static_cast<std::uint32_t>(x - multiply_add(x, reciprocal)[1] * value);
+    return lesser(rest, rest - value);
+  }
+
+  /// 2^32 / value, rounded up.
+  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t short_reciprocal() const noexcept {
+    return static_cast<std::uint32_t>(reciprocal >> 32) + 1;
+  }
+};
+
+/// What takes a biased factor to its remainder. All are modulo `value`.
+struct factor_modulus : modulus {
+  static constexpr int max_words = 4;
+
+  /// The place value of each word. For a modulus of a byte, those of the word's four bytes.
+  std::uint32_t places[max_words];
+  std::uint32_t minus_bias[max_words];  ///< For factors of 1, 2, ... words.
+};
+
 /// Remainders for tensor cores. They lie in [-128, 127], so 2^16 products stay within 2^30.
 struct byte_remainders {
   using factor = std::int8_t;
@@ -21,6 +58,32 @@ struct byte_remainders {
   static constexpr std::uint32_t largest_modulus = 256;
   static constexpr std::size_t max_depth = 1 << 16;
   static constexpr std::size_t line_multiple = 16;  ///< cuBLAS is fast only on such shapes.
+
+  /// `folded` is below 2^21, so the estimate of its quotient is off by less than 2^-11. That is too
+  /// little to pass a half, from which the quotient of an odd modulus is 2^-9 away or more.
+  template <int Words>
+  CROSSFOOT_INLINE static factor of_factor(wide<2> const& x, factor_modulus const& by) noexcept {
+    std::uint32_t folded = by.minus_bias[Words - 1];
+    CROSSFOOT_UNROLL
+    for (int i = 0; i < Words; ++i) {
+#ifdef __CUDA_ARCH__
+      folded = __dp4a(biased_word<Words>(x, i), by.places[i], folded);
+#else
+      for (int bit = 0; bit < 32; bit += 8)
+        folded += (biased_word<Words>(x, i) >> bit & 0xff) * (by.places[i] >> bit & 0xff);
+#endif
+    }
+    std::uint64_t const nearest =
+        (std::uint64_t{folded} * by.short_reciprocal() + (1U << 31)) >> 32;
+    return static_cast<factor>(folded - static_cast<std::uint32_t>(nearest) * by.value);
+  }
+
+  /// Any remainder that is not negative will do. The quotient is off by under 1/2 before it is
+  /// rounded down, so this one is below 3 times the modulus.
+  CROSSFOOT_INLINE static std::uint32_t of_sum(sum x, modulus const& by) noexcept {
+    auto const quotient = std::int64_t{x} * static_cast<std::int32_t>(by.short_reciprocal()) >> 32;
+    return static_cast<std::uint32_t>(x) - static_cast<std::uint32_t>(quotient - 1) * by.value;
+  }
 };
 
 /// Remainders for DGEMM. They lie within ±2^21, so any sum of up to 2^11 products is a whole number
@@ -32,71 +95,75 @@ struct double_remainders {
   static constexpr std::uint32_t largest_modulus = 1 << 22;
   static constexpr std::size_t max_depth = 1 << 11;
   static constexpr std::size_t line_multiple = 1;
-};
 
-/// The widest factors and the longest sum need P >= 2^287. That takes 40 moduli of a byte, or 14 of
-/// 22 bits, and P stays below 2^320.
-inline constexpr int max_factor_bits = 127, max_length_bits = 31, max_moduli = 40;
-
-struct modulus {
-  std::uint64_t reciprocal;  ///< (2^64 - 1) / value
-  std::uint32_t value;
-  std::uint32_t powers[3];  ///< 2^32, 2^64 and 2^96, modulo `value`.
-
-  /// The estimated quotient falls short by less than 1 + x / 2^64, so by at most 1.
-  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t reduce(std::uint64_t x) const noexcept {
-    auto const rest = static_cast<std::uint32_t>(x - multiply_add(x, reciprocal)[1] * value);
-    return lesser(rest, rest - value);
+  template <int Words>
+  CROSSFOOT_INLINE static factor of_factor(wide<2> const& x, factor_modulus const& by) noexcept {
+    std::uint32_t const half = by.value / 2;
+    std::uint64_t folded = by.minus_bias[Words - 1] + half;
+    CROSSFOOT_UNROLL
+    for (int i = 0; i < Words; ++i)
+      folded += std::uint64_t{biased_word<Words>(x, i)} * by.places[i];
+    return static_cast<int>(by.reduce(folded) - half);
   }
 
-  /// A multiple of the modulus that outweighs any sum from a BLAS, and any `folded` below.
-  [[nodiscard]] CROSSFOOT_INLINE std::uint64_t lift() const noexcept {
-    return std::uint64_t{value} << 35;
-  }
-
-  /// The remainder of ±size that lies in [-value / 2, value / 2).
-  [[nodiscard]] CROSSFOOT_INLINE int centred(wide<2> const& size, bool negative) const noexcept {
-    constexpr std::uint64_t low = 0xffffffff;
-    std::uint64_t const folded = (size[0] & low) + (size[0] >> 32) * powers[0] +
-                                 (size[1] & low) * powers[1] + (size[1] >> 32) * powers[2];
-    std::uint64_t const flip = 0 - std::uint64_t{negative};
-    std::uint32_t const half = value / 2;
-    return static_cast<int>(reduce(lift() + half + ((folded ^ flip) - flip)) - half);
+  CROSSFOOT_INLINE static std::uint32_t of_sum(sum x, modulus const& by) noexcept {
+    // This multiple of the modulus outweighs any sum.
+    return by.reduce((std::uint64_t{by.value} << 35) + static_cast<std::int64_t>(x));
   }
 };
 
 struct modulus_list {
   int count = 0;
-  modulus moduli[max_moduli];
+  factor_modulus moduli[max_moduli];
 };
 
 struct remainder_weights {
   static constexpr int max_digits = 10;  ///< Of 32 bits.
-  static constexpr int share_bits = 35;
+  static constexpr int share_bits = 32;
+  /// So many sums are loaded before any is used. Entries past `count` are zero, and add nothing.
+  static constexpr int batch = 5;
+  static_assert(max_moduli % batch == 0);
+
+  struct entry : modulus {
+    std::uint32_t share;  ///< The weight over P, cut to `share_bits` binary places.
+    /// The number below P that leaves 1 for this modulus and 0 for the others.
+    std::uint32_t weight[max_digits];
+  };
 
   int count = 0;
   int digits = 0;  ///< Enough for X and its sign.
-  /// For each modulus, the number below P that leaves 1 for it and 0 for the others.
-  std::uint32_t weights[max_moduli][max_digits];
-  std::uint64_t shares[max_moduli];  ///< Each weight over P, cut to `share_bits` binary places.
+  entry entries[max_moduli];
   std::uint32_t minus_product[max_digits];
 
-  /// The signed X whose remainders lie `stride` apart.
+  /// The signed X whose sums from the BLAS lie `stride` apart.
   ///
   /// Σ remainder × weight is X + q P for a whole q, so Σ remainder × share is q + X / P, less under
-  /// Σ remainder / 2^35 < 2^-9. As |X| / P < 1/4, that rounds to q.
-  template <class Kept>
-  [[nodiscard]] CROSSFOOT_INLINE wide<5> rebuild(Kept const* remainders,
+  /// Σ remainder / 2^32 < 2^-6. As |X| / P < 1/4, that rounds to q.
+  template <class Remainders>
+  [[nodiscard]] CROSSFOOT_INLINE wide<5> rebuild(typename Remainders::sum const* sums,
                                                  std::size_t stride) const noexcept {
-    std::uint64_t columns[max_digits] = {}, turns = std::uint64_t{1} << (share_bits - 1);
-    for (int m = 0; m < count; ++m) {
-      std::uint64_t const remainder = remainders[m * stride];
-      turns += remainder * shares[m];
+    return digits <= max_digits / 2 ? rebuild<Remainders, max_digits / 2>(sums, stride)
+                                    : rebuild<Remainders, max_digits>(sums, stride);
+  }
+
+ private:
+  template <class Remainders, int Digits>
+  [[nodiscard]] CROSSFOOT_INLINE wide<5> rebuild(typename Remainders::sum const* sums,
+                                                 std::size_t stride) const noexcept {
+    std::uint64_t columns[Digits] = {}, turns = std::uint64_t{1} << (share_bits - 1);
+    for (int first = 0; first < count; first += batch) {
+      typename Remainders::sum loaded[batch];
       CROSSFOOT_UNROLL
-      for (int d = 0; d < max_digits / 2; ++d) columns[d] += remainder * weights[m][d];
-      if (digits <= max_digits / 2) continue;
+      for (int i = 0; i < batch; ++i)
+        loaded[i] = first + i < count ? sums[(first + i) * stride] : 0;
       CROSSFOOT_UNROLL
-      for (int d = max_digits / 2; d < max_digits; ++d) columns[d] += remainder * weights[m][d];
+      for (int i = 0; i < batch; ++i) {
+        entry const& by = entries[first + i];
+        std::uint64_t const remainder = Remainders::of_sum(loaded[i], by);
+        turns += remainder * by.share;
+        CROSSFOOT_UNROLL
+        for (int d = 0; d < Digits; ++d) columns[d] += remainder * by.weight[d];
+      }
     }
     wide<5> sum{};
     std::uint64_t carry = 0;
@@ -105,8 +172,8 @@ struct remainder_weights {
     for (int limb = 0; limb < 5; ++limb) {
       CROSSFOOT_UNROLL
       for (int d = 2 * limb; d < 2 * limb + 2; ++d) {
-        carry = (carry >> 32) + columns[d] + (turns >> share_bits) * minus_product[d];
-        digit = d < digits ? static_cast<std::uint32_t>(carry) : 0 - (digit >> 31);
+        carry = (carry >> 32) + columns[d % Digits] + (turns >> share_bits) * minus_product[d];
+        digit = d < Digits ? static_cast<std::uint32_t>(carry) : 0 - (digit >> 31);
         sum[limb] |= std::uint64_t{digit} << (d % 2 * 32);
       }
     }

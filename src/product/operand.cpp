@@ -21,13 +21,14 @@ product_operand::product_operand(backend& on, line_source const& source, missing
     : on_{on},
       with_gaps_{with_gaps},
       ref_{source.from(0), source.lines(), source.length(),
-           divide_up(source.length(), segment_length), policy == missing::skip},
+           divide_up(source.length(), segment_length),
+           policy == missing::skip && source.from(0).cells.floating},
       surveys_{on.make<segment_survey>(ref_.lines * ref_.segments)},
       spans_{on.make<line_span>(ref_.lines)} {
   assert(ref_.values.width == ref_.lines);
   ref_.spans = spans_.get();
   segments_ref const segments{ref_, surveys_.get()};
-  on.run(survey_segments{segments}, ref_.lines * ref_.segments);
+  if (on.run(survey_segments{segments}, ref_.lines * ref_.segments)) source.require_valid();
   on.run(survey_lines{segments, spans_.get()}, ref_.lines);
   wanted_width_ = on.tuned.window_bits != 0 ? on.tuned.window_bits : sample_width();
 }
@@ -40,7 +41,8 @@ int product_operand::sample_width() const {
   on_.run(sample_widths{{ref_, surveys_.get()}, count, found.get()}, count);
   std::vector<std::int16_t> widths(count);
   on_.copy_out(widths.data(), found.get(), count * sizeof widths[0]);
-  std::size_t const rarity = on_.is_host() ? tune::host_outlier_rarity : tune::gpu_outlier_rarity;
+  std::size_t const rarity =
+      on_.is_host() || ref_.values.cells.floating ? tune::outlier_rarity : tune::gpu_large_rarity;
   auto const widest = widths.end() - 1 - static_cast<std::ptrdiff_t>(count / rarity);
   std::ranges::nth_element(widths, widest);
   return std::min<int>(*widest, max_factor_bits);
@@ -56,7 +58,7 @@ void product_operand::set_width(int width) {
   ref_.listed_before = listed_before_.get();
   listed_ = on_.make<listed_segment>(on_.fetch(listed_before_.get() + segments));
   ref_.listed = listed_.get();
-  on_.run(list_segments{{ref_, surveys_.get()}, listed_.get()}, segments);
+  on_.run(list_segments{{ref_, surveys_.get()}, listed_.get(), spans_.get()}, segments);
 }
 
 }  // namespace crossfoot::detail

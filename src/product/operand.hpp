@@ -8,8 +8,8 @@ namespace crossfoot::detail {
 
 class product_operand {
  public:
-  /// Reads every value. All are valid, and `source` outlives this. The gaps are listed in full only
-  /// `with_gaps`.
+  /// Reads every value, and throws for an invalid one. `source` outlives this. The gaps are listed
+  /// in full only `with_gaps`.
   product_operand(backend& on, line_source const& source, missing policy, bool with_gaps);
 
   /// The narrowest windows that leave few outliers.

@@ -1,5 +1,5 @@
 // Covariances of rows that lie apart: exact sums for each part, which merge and are then finished.
-#include "product/finish_jobs.hpp"
+#include "product/pair_jobs.hpp"
 #include "product/products.hpp"
 #include "product/tiles.hpp"
 #include "product/variables.hpp"
@@ -37,9 +37,7 @@ template <int Capacity>
 void write_sum(partial_pairs& state, lane_layout const& layout, pair_sum sum, std::size_t pair,
                long_integer<Capacity> const& value, int shift) {
   for (int digit = layout.first; digit < layout.end; ++digit) {
-    int const bit = 32 * digit - value.position - shift;
-    int128 const near = to_int128(wide<2>{value.size[bit >> 6], value.size[(bit >> 6) + 1]});
-    std::int64_t const size = static_cast<std::uint32_t>(near >> (bit & 63));
+    std::int64_t const size = static_cast<std::uint32_t>(value.word_at(32 * digit - shift));
     state.lanes[layout.lane(digit, sum, pair)] = value.negative ? -size : size;
   }
 }
@@ -85,7 +83,6 @@ void write_pairs(backend& on, blas const& library, variable_set& x, partial_pair
         });
       }
     });
-    return std::nullopt;
   });
 }
 

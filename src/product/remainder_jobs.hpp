@@ -8,7 +8,7 @@ namespace crossfoot::detail {
 
 /// A block of an operand: `lines` by `depth`, with zeros past the operand's ends.
 struct operand_block {
-  static constexpr std::size_t depth_multiple = 32;
+  static constexpr std::size_t depth_multiple = 64;
 
   std::size_t first_line;
   std::size_t lines;
@@ -44,40 +44,52 @@ struct write_remainders {
     std::size_t const line = block.first_line + own_line;
     std::size_t const first = block.first_place + own_run * run;
     int const base = line < of.lines ? of.base(line) : 0;
-    wide<2> sizes[run];
-    bool negative[run];
-    CROSSFOOT_UNROLL
-    for (std::size_t i = 0; i < run; ++i) {
-      factor x;
-      bool const inside = line < of.lines && first + i < of.length &&
-                          of.read(of.cell(line, first + i), x) && !of.is_outlier(x, base);
-      sizes[i] = inside ? x.size << ((x.position - base) & 127) : wide<2>{};
-      negative[i] = x.negative;
-    }
-    for (int m = 0; m < list.count; ++m) {
-      modulus const by = list.moduli[m];
+    int const words = of.width / 32 + 1;  // With the sign.
+    wide<2> factors[run];
+    of.read_run<run>(line, first, [&](int i, bool, factor const& x) {
+      factors[i] = negate_if(of.in_window(x, base).size, x.negative);
+    });
+    packed* const to = planes + own_line * runs + own_run;
+    if (words <= 2) return words == 1 ? write<1>(factors, to) : write<2>(factors, to);
+    return words == 3 ? write<3>(factors, to) : write<4>(factors, to);
+  }
+
+ private:
+  template <int Words>
+  CROSSFOOT_INLINE void write(wide<2> const (&factors)[run], packed* to) const noexcept {
+    for (int m = 0; m < list.count; ++m, to += block.size() / run) {
+      factor_modulus const by = list.moduli[m];
       packed made;
       CROSSFOOT_UNROLL
       for (std::size_t i = 0; i < run; ++i)
-        made.values[i] =
-            static_cast<typename Remainders::factor>(by.centred(sizes[i], negative[i]));
-      planes[(m * block.lines + own_line) * runs + own_run] = made;
+        made.values[i] = Remainders::template of_factor<Words>(factors[i], by);
+      *to = made;
     }
   }
 };
 
-/// Adds the sums of one block and one modulus to the remainders of the blocks before it.
+/// Joins the blocks of a long sum, for each cell of a strip. The total so far waits in `carried`,
+/// and after the last block it is in `sums`.
 template <class Remainders>
-struct fold_sums {
-  typename Remainders::sum const* sums;
-  typename Remainders::kept* remainders;
-  modulus by;
+struct carry_sums {
+  typename Remainders::sum* sums;
+  typename Remainders::kept* carried;
+  std::size_t cells;
   bool is_first;
+  bool is_last;
+  modulus_list list;
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
-    std::uint64_t const before = is_first ? 0 : remainders[index];
-    remainders[index] = static_cast<typename Remainders::kept>(
-        by.reduce(by.lift() + before + static_cast<std::int64_t>(sums[index])));
+    for (int m = 0; m < list.count; ++m, index += cells) {
+      modulus const& by = list.moduli[m];
+      std::uint32_t const total =
+          by.reduce(Remainders::of_sum(sums[index], by) + (is_first ? 0 : carried[index]));
+      if (is_last) {
+        sums[index] = static_cast<typename Remainders::sum>(total);
+      } else {
+        carried[index] = static_cast<typename Remainders::kept>(total);
+      }
+    }
   }
 };
 

@@ -5,7 +5,7 @@
 
 namespace crossfoot::detail {
 
-struct segment_survey {
+struct alignas(8) segment_survey {
   bit_span bits;
   bool has_special;
   bool has_gap;
@@ -20,28 +20,29 @@ struct segments_ref {
   template <class Use>
   CROSSFOOT_INLINE void for_each_value(std::size_t line, std::size_t segment,
                                        Use const& use) const noexcept {
+    constexpr int run = 8;
     std::size_t const first = segment * segment_length;
     int const count = static_cast<int>(lesser(+segment_length, of.length - first));
-    for (int place = 0; place < count; ++place) {
-      factor x;
-      bool const present = of.read(of.cell(line, first + place), x);
-      use(place, present, x);
+    for (int place = 0; place < count; place += run) {
+      of.read_run<run>(line, first + place,
+                       [&](int i, bool present, factor const& x) { use(place + i, present, x); });
     }
   }
 };
 
-/// For each segment, in the order of memory.
+/// For each segment, in the order of memory. Fails on an invalid value.
 struct survey_segments : segments_ref {
-  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
+  CROSSFOOT_HOST_DEVICE errc operator()(std::size_t index) const noexcept {
     std::size_t const line = of.lies_along() ? index / of.segments : index % of.lines;
     std::size_t const segment = of.lies_along() ? index % of.segments : index / of.lines;
     segment_survey found{};
     for_each_value(line, segment, [&](int, bool present, factor const& x) {
       found.has_gap |= !present;
       found.has_special |= present && x.kind != special::none;
-      if (!is_zero(x.size)) found.bits.cover(x.position, x.end());
+      if (!is_zero(x.size)) found.bits.cover(of.lowest(x), x.end());
     });
     surveys[line * of.segments + segment] = found;
+    return found.has_special && !of.values.cells.floating ? errc::invalid_value : errc::none;
   }
 };
 
@@ -56,10 +57,15 @@ struct survey_lines : segments_ref {
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t line) const noexcept {
     bit_span all;
     int ends[hands] = {};
-    for (std::size_t segment = 0; segment < of.segments; ++segment) {
-      bit_span const bits = surveys[line * of.segments + segment].bits;
-      all.cover(bits.lowest, bits.end);
-      ends[segment % hands] = greater<int>(ends[segment % hands], bits.end);
+    for (std::size_t first = 0; first < of.segments; first += hands) {
+      CROSSFOOT_UNROLL
+      for (int hand = 0; hand < hands; ++hand) {
+        bit_span const bits = first + hand < of.segments
+                                  ? surveys[line * of.segments + first + hand].bits
+                                  : bit_span{};
+        all.cover(bits.lowest, bits.end);
+        ends[hand] = greater<int>(ends[hand], bits.end);
+      }
     }
     if (all.is_empty()) all = {0, 0};
     int median = 0;
@@ -102,19 +108,26 @@ struct mark_segments : segments_ref {
   }
 };
 
-/// For each segment.
+/// For each segment. Also counts the outliers of each line.
 struct list_segments : segments_ref {
   listed_segment* entries;
+  line_span* spans;
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
     if (of.listed_before[index] == of.listed_before[index + 1]) return;
     std::size_t const line = index / of.segments, segment = index % of.segments;
     int const base = of.base(line);
     listed_segment entry{segment * segment_length, 0, 0};
+    std::uint32_t outliers = 0, large = 0;
     for_each_value(line, segment, [&](int place, bool present, factor const& x) {
       entry.gaps |= std::uint64_t{!present} << place;
-      entry.outliers |= std::uint64_t{present && of.is_outlier(x, base)} << place;
+      if (!present || !of.is_outlier(x, base)) return;
+      entry.outliers |= std::uint64_t{1} << place;
+      ++outliers;
+      large += of.is_large(x, base) ? 1 : 0;
     });
+    if (outliers != large) fetch_add(&spans[line].tiny, outliers - large);
+    if (large != 0) fetch_add(&spans[line].large, large);
     entries[of.listed_before[index]] = entry;
   }
 };

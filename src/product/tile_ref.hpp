@@ -1,6 +1,7 @@
 // The exact sums of one tile of a matrix product, as the jobs that finish them see them.
 #pragma once
 
+#include "product/interval.hpp"
 #include "product/moduli.hpp"
 #include "product/operand_ref.hpp"
 
@@ -56,7 +57,7 @@ struct tile_ref {
   std::size_t rows;  ///< With padding, as `columns`.
   std::size_t columns;
   bool of_bytes;
-  void const* remainders;
+  void const* sums;  ///< From the BLAS: all cells for one modulus, then for the next.
   remainder_weights weights;
 
   struct cell {
@@ -75,17 +76,35 @@ struct tile_ref {
     return one.i < a.lines && one.j < b.lines && !(lower_only && one.j > one.i);
   }
 
+  /// In the whole product, counted row by row.
+  [[nodiscard]] CROSSFOOT_INLINE std::size_t row_of(cell const& one) const noexcept {
+    return one.i * b.lines + one.j;
+  }
+
+  [[nodiscard]] CROSSFOOT_INLINE bool has_large(cell const& one) const noexcept {
+    return (a.spans[one.i].large | b.spans[one.j].large) != 0;
+  }
+
   [[nodiscard]] CROSSFOOT_INLINE bool is_listed(cell const& one) const noexcept {
     return a.is_listed(one.i) || b.is_listed(one.j);
   }
 
-  /// The signed sum of the products in which neither factor is an outlier, in units of 2^`base`.
+  /// The signed sum of the products that the BLAS saw, in units of 2^`base`.
   [[nodiscard]] CROSSFOOT_INLINE wide<5> inside(cell const& one) const noexcept {
-    if (of_bytes)
-      return weights.rebuild(static_cast<byte_remainders::kept const*>(remainders) + one.index,
-                             size());
-    return weights.rebuild(static_cast<double_remainders::kept const*>(remainders) + one.index,
-                           size());
+    return of_bytes ? rebuild<byte_remainders>(one) : rebuild<double_remainders>(one);
+  }
+
+  /// Bounds on the size of a value that is `found` but for the tiny outliers, each of which is
+  /// `weight` times in it. There are none if outliers could change its sign, or are large.
+  ///
+  /// A tiny outlier loses less than one unit, and its partner is below 2^width.
+  [[nodiscard]] CROSSFOOT_INLINE interval bound(cell const& one, wide<5> const& found,
+                                                std::uint64_t weight) const noexcept {
+    if (has_large(one)) return {};
+    int const unit = base(one);
+    return interval::of(truncated<5>{magnitude(found)}, unit)
+        .widened(weight * a.spans[one.i].tiny, unit + b.width)
+        .widened(weight * b.spans[one.j].tiny, unit + a.width);
   }
 
   [[nodiscard]] CROSSFOOT_INLINE int base(cell const& one) const noexcept {
@@ -98,15 +117,26 @@ struct tile_ref {
     bit_span const left = a.spans[one.i].all, right = b.spans[one.j].all;
     bounded_sum sum{left.lowest + right.lowest, left.end + right.end};
     sum.add(inside, base(one));
-    // A pair of two outliers is in both lists, and counts in the first.
+    // The true product takes the place of the one that the BLAS saw. A pair of two outliers is in
+    // both lists, and counts in the first.
     auto const add = [&](std::size_t place, bool second) {
       factor x, y;
       if (!a.read(a.cell(one.i, place), x) || !b.read(b.cell(one.j, place), y)) return;
-      if (!second || !a.is_outlier(x, a.base(one.i))) sum.add_product(x, y);
+      if (second && a.is_outlier(x, a.base(one.i))) return;
+      sum.add_product(x, y);
+      x.negative = !x.negative;
+      sum.add_product(a.in_window(x, a.base(one.i)), b.in_window(y, b.base(one.j)));
     };
     a.for_each(&listed_segment::outliers, one.i, [&](std::size_t place) { add(place, false); });
     b.for_each(&listed_segment::outliers, one.j, [&](std::size_t place) { add(place, true); });
     sum.read(total);
+  }
+
+ private:
+  template <class Remainders>
+  [[nodiscard]] CROSSFOOT_INLINE wide<5> rebuild(cell const& one) const noexcept {
+    return weights.rebuild<Remainders>(
+        static_cast<typename Remainders::sum const*>(sums) + one.index, size());
   }
 };
 

@@ -37,23 +37,19 @@ class tiled_product {
     std::size_t const moduli = system_.list.count;
     left_ = on.make<factor_type>(moduli * rows_ * depth_);
     if (!symmetric_ || rows_ < a_.lines) right_ = on.make<factor_type>(moduli * columns_ * depth_);
-    sums_ = on.make<typename Remainders::sum>(rows_ * columns_);
-    remainders_ = on.make<typename Remainders::kept>(moduli * rows_ * columns_);
+    sums_ = on.make<typename Remainders::sum>(moduli * strip_ * columns_);
+    if (depth_ < a_.length)
+      carried_ = on.make<typename Remainders::kept>(moduli * rows_ * columns_);
   }
 
-  std::optional<job_failure> run(tile_finisher const& finish) {
-    std::optional<job_failure> first;
+  void run(std::function<void(tile_ref const&)> const& finish) {
     for (std::size_t i = 0; i < a_.lines; i += rows_) {
       for (std::size_t j = 0; j < (symmetric_ ? i + 1 : b_.lines); j += columns_) {
-        tile_ref const tile = multiply(i, j);
-        auto const failure = finish(tile);
-        if (!failure) continue;
-        tile_ref::cell const cell = tile.at(failure->index);
-        std::size_t const index = cell.i * b_.lines + cell.j;
-        if (!first || index < first->index) first = {index, failure->code};
+        std::size_t place = 0;
+        do multiply_blocks(block_of(a_, i, rows_, place), block_of(b_, j, columns_, place), finish);
+        while ((place += depth_) < a_.length);
       }
     }
-    return first;
   }
 
  private:
@@ -62,6 +58,14 @@ class tiled_product {
 
   static std::size_t padded(std::size_t lines) {
     return round_up(lines, Remainders::line_multiple);
+  }
+
+  /// Cuts a block into equal strips of about `room` lines. On the diagonal they are narrower still,
+  /// to leave out most of the cells above it.
+  std::size_t strip_lines(std::size_t room) const {
+    std::size_t const least = on_.is_host() ? tune::host_strip_lines : tune::gpu_strip_lines;
+    std::size_t const most = std::max(symmetric_ ? std::min(room, rows_ / 8) : room, least);
+    return padded(divide_up(rows_, divide_up(rows_, most)));
   }
 
   /// The largest blocks that fit the memory. Each is converted once for each block that it meets.
@@ -74,10 +78,12 @@ class tiled_product {
       rows_ = padded(divide_up(a_.lines, down));
       columns_ = padded(divide_up(b_.lines, across));
       depth_ = round_up(divide_up(length, along), operand_block::depth_multiple);
+      strip_ = strip_lines(budget / 4 / (moduli * sizeof(typename Remainders::sum)) / columns_);
+      // A cell of a strip may also be listed as open, in 4 bytes.
       uint128 const bytes =
           uint128{rows_ + columns_} * depth_ * moduli * sizeof(factor_type) +
-          uint128{rows_} * columns_ *
-              (sizeof(typename Remainders::sum) + moduli * sizeof(typename Remainders::kept));
+          uint128{strip_} * columns_ * (moduli * sizeof(typename Remainders::sum) + 4) +
+          uint128{along > 1 ? rows_ : 0} * columns_ * moduli * sizeof(typename Remainders::kept);
       std::size_t const side = std::max(rows_, columns_);
       if (bytes <= budget || std::max(side, depth_) <= operand_block::depth_multiple) return;
       // Shallow blocks cost less than narrow ones, which are converted more often.
@@ -94,43 +100,36 @@ class tiled_product {
             block.size() / writer::run);
   }
 
-  tile_ref multiply(std::size_t i, std::size_t j) {
-    std::size_t const rows = padded(std::min(rows_, a_.lines - i));
-    std::size_t const columns = padded(std::min(columns_, b_.lines - j));
-    bool const diagonal = symmetric_ && i == j;
-    // On the diagonal, strips of rows leave out most of the cells above it.
-    std::size_t const strip = diagonal ? padded(std::max(tune::strip_lines, rows / 8)) : rows;
-    if (strip < rows) on_.fill(sums_.get(), 0, rows * columns * sizeof *sums_);
-    std::size_t place = 0;
-    do {
-      std::size_t const depth = round_up(std::clamp<std::size_t>(a_.length - place, 1, depth_),
-                                         operand_block::depth_multiple);
-      convert(a_, {i, rows, place, depth}, left_.get());
-      if (!diagonal) convert(b_, {j, columns, place, depth}, right_.get());
-      for (int m = 0; m < system_.list.count; ++m) {
-        factor_type const* const left = left_.get() + m * rows * depth;
-        factor_type const* const right = diagonal ? left : right_.get() + m * columns * depth;
-        for (std::size_t first = 0; first < rows; first += strip) {
-          std::size_t const last = std::min(first + strip, rows);
-          library_.multiply({left + first * depth, right, sums_.get() + first * columns,
-                             last - first, diagonal ? last : columns, depth, columns});
-        }
-        on_.run(fold_sums<Remainders>{sums_.get(), remainders_.get() + m * rows * columns,
-                                      system_.list.moduli[m], place == 0},
+  operand_block block_of(operand_ref const& of, std::size_t line, std::size_t lines,
+                         std::size_t place) const {
+    std::size_t const depth = std::clamp<std::size_t>(of.length - place, 1, depth_);
+    return {line, padded(std::min(lines, of.lines - line)), place,
+            round_up(depth, operand_block::depth_multiple)};
+  }
+
+  /// If these blocks end their lines, each strip is a tile to finish.
+  void multiply_blocks(operand_block const& left, operand_block const& right,
+                       std::function<void(tile_ref const&)> const& finish) {
+    bool const diagonal = symmetric_ && left.first_line == right.first_line;
+    bool const is_first = left.first_place == 0, is_last = left.first_place + depth_ >= a_.length;
+    std::size_t const moduli = system_.list.count;
+    convert(a_, left, left_.get());
+    if (!diagonal) convert(b_, right, right_.get());
+    for (std::size_t first = 0; first < left.lines; first += strip_) {
+      std::size_t const rows = std::min(strip_, left.lines - first);
+      std::size_t const columns = diagonal ? first + rows : right.lines;
+      library_.multiply({left_.get() + first * left.depth, (diagonal ? left_ : right_).get(),
+                         sums_.get(), rows, columns, left.depth, moduli, left.size(),
+                         right.size()});
+      if (!is_first || !is_last) {
+        on_.run(carry_sums<Remainders>{sums_.get(), carried_.get() + moduli * first * columns_,
+                                       rows * columns, is_first, is_last, system_.list},
                 rows * columns);
       }
-      place += depth_;
-    } while (place < a_.length);
-    return {a_,
-            b_,
-            symmetric_,
-            i,
-            j,
-            rows,
-            columns,
-            library_.takes_bytes,
-            remainders_.get(),
-            system_.weights};
+      if (!is_last) continue;
+      finish({a_, b_, symmetric_, left.first_line + first, right.first_line, rows, columns,
+              library_.takes_bytes, sums_.get(), system_.weights});
+    }
   }
 
   backend& on_;
@@ -138,20 +137,20 @@ class tiled_product {
   remainder_system system_;
   operand_ref a_, b_;
   bool symmetric_;
-  std::size_t rows_ = 0, columns_ = 0, depth_ = 0;
+  std::size_t rows_ = 0, columns_ = 0, depth_ = 0, strip_ = 0;
   buffer_of<factor_type> left_, right_;
   buffer_of<typename Remainders::sum> sums_;
-  buffer_of<typename Remainders::kept> remainders_;
+  buffer_of<typename Remainders::kept> carried_;
 };
 
 }  // namespace
 
-std::optional<job_failure> for_each_tile(backend& on, blas library, product_operand& a,
-                                         product_operand& b, tile_finisher const& finish) {
-  if (a.ref().lines == 0 || b.ref().lines == 0) return {};
+void for_each_tile(backend& on, blas library, product_operand& a, product_operand& b,
+                   std::function<void(tile_ref const&)> const& finish) {
+  if (a.ref().lines == 0 || b.ref().lines == 0) return;
   if (!library.multiply) library = on.dispatch([](auto& worker) { return blas_of(worker); });
   if (library.takes_bytes) return tiled_product<byte_remainders>{on, library, a, b}.run(finish);
-  return tiled_product<double_remainders>{on, library, a, b}.run(finish);
+  tiled_product<double_remainders>{on, library, a, b}.run(finish);
 }
 
 void throw_for_cell(char const* operation, std::string const& subject, job_failure failure,

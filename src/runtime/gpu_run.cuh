@@ -8,9 +8,14 @@ namespace crossfoot::detail {
 
 inline constexpr int job_threads = 256;
 
+/// The blocks of a job that must fit on a multiprocessor, which bounds its registers. Zero leaves
+/// them to the compiler. A feature's gpu.cu may specialize this.
+template <class Job>
+inline constexpr int resident_job_blocks = 0;
+
 /// Any one-dimensional launch works.
 template <class Job>
-__global__ void __launch_bounds__(job_threads)
+__global__ void __launch_bounds__(job_threads, resident_job_blocks<Job>)
     job_kernel(__grid_constant__ Job const job, std::size_t count, std::uint64_t* first_failure) {
   std::size_t const step = std::size_t{gridDim.x} * blockDim.x;
   std::uint64_t failure = 0;

@@ -9,15 +9,13 @@ namespace {
 
 /// Stands in for cuBLAS, so that the CPU tests the moduli of a GPU too.
 void multiply_bytes(detail::blas_call const& call) {
-  EXPECT_EQ((call.rows | call.columns | call.depth | call.c_stride) % 16, 0U);
-  for (std::size_t i = 0; i < call.rows; ++i) {
-    for (std::size_t j = 0; j < call.columns; ++j) {
-      auto const* const a = static_cast<std::int8_t const*>(call.a) + i * call.depth;
-      auto const* const b = static_cast<std::int8_t const*>(call.b) + j * call.depth;
-      static_cast<std::int32_t*>(call.c)[i * call.c_stride + j] =
-          std::inner_product(a, a + call.depth, b, 0);
+  EXPECT_EQ((call.rows | call.columns | call.depth) % 16, 0U);
+  call.for_each_plane<std::int8_t, std::int32_t>([&](auto const* a, auto const* b, auto* c) {
+    for (std::size_t cell = 0; cell < call.rows * call.columns; ++cell) {
+      auto const* const row = a + cell / call.columns * call.depth;
+      c[cell] = std::inner_product(row, row + call.depth, b + cell % call.columns * call.depth, 0);
     }
-  }
+  });
 }
 
 class Product : public BackendTest {
@@ -110,15 +108,16 @@ class float_environment {
   std::fenv_t before_{};
 };
 
-// The host takes such products with a fused multiply-add, which is exact only in part of the range.
+// Such products are taken with a fused multiply-add, which is exact only in part of the range.
 TEST_P(Product, AlikeFloatsAreExactAtAnyExponentInAnyEnvironment) {
   property([] {
     random_values random;
     bool const narrow = random.one_in(3);
     type const of = narrow ? type::float32() : type::float64();
-    int const top = narrow ? 254 : 2046, spread = any_of({0, 3, 22, 23, 24});
+    int const top = narrow ? 254 : 2046, spread = any_of({0, 3, 22, 23, 24, 50, 90});
     int const first = any_of({0, top, random.between(0, top)});
-    int const product = any_of({-52, 0, 54, 114, 160, 1023, 2039, 2047}) + random.between(-2, 2);
+    int const product =
+        any_of({-52, 0, 54, 114, 137, 160, 1023, 2028, 2039, 2047}) + random.between(-2, 2);
     int const second = narrow ? any_of({0, 127, top}) : product + 1023 - first;
     std::size_t const length = any_of({31, 32, 256, 300});
     executor const on = plain();
@@ -194,6 +193,41 @@ TEST_P(Product, CovariancesAndCorrelationsAreRoundedOnce) {
   });
 }
 
+// Windows cut many of these values off, and the losses have one sign, so they come close to the
+// bound that decides whether a cell needs them.
+TEST_P(Product, BitsBelowTheWindowsCountWhereTheyChangeTheRounding) {
+  property([] {
+    random_values random;
+    executor const on = tiling_executor();
+    detail::backend_of(on)->tuned.window_bits = random.between(50, 70);
+    std::size_t const length = any_of({2, 3, 9, 40});
+    auto const made = [&](std::size_t columns, int small_share) {
+      sample_matrix matrix{on, type::float64(), length, columns};
+      sample_column cells{type::float64()};
+      while (cells.size() < matrix.cells.size()) {
+        int const field = random.between(0, 3) < small_share ? random.between(1000, 1020) : 1023;
+        cells.push_float(std::abs(random.floating<double>(field, field)));
+      }
+      matrix.cells = cells;
+      matrix.placed = matrix.cells.place(on);
+      return matrix;
+    };
+    sample_matrix const x = made(5, random.between(0, 3)), y = made(4, random.between(0, 3));
+    std::vector<verdict> products;
+    for (std::size_t cell = 0; cell < x.columns * y.columns; ++cell) {
+      exact total;
+      for (std::size_t l = 0; l < length; ++l)
+        total += exact{x.cells[x.at(l, cell / 4)]->value * y.cells[y.at(l, cell % 4)]->value};
+      products.emplace_back(*expected(total, type::float64(), big{1} << 2148));
+    }
+    check_all(products, [&] { return matmul(on, x.view().transposed(), y.view()); });
+    check_all(expected_pairs(x, y, 1, {type::float64()}),
+              [&] { return cov(on, x.view(), y.view()); });
+    check_all(expected_pairs(x, y, {}, {type::float64()}),
+              [&] { return corr(on, x.view(), y.view()); });
+  });
+}
+
 TEST(PartialPairs, MergeToTheBitsOfOneCall) {
   property([] {
     cpu const on;
@@ -213,7 +247,8 @@ TEST(PartialPairs, MergeToTheBitsOfOneCall) {
 }
 
 TEST_P(Product, SymmetricTilesAndStripsCoverEveryPair) {
-  constexpr std::size_t rows = 5, columns = 290;
+  // There are more columns than a strip has lines.
+  std::size_t const rows = 5, columns = GetParam() == place::gpu ? 1100 : 290;
   random_values random{20};
   std::vector<std::int64_t> cells(rows * columns);
   for (std::int64_t& cell : cells) cell = random.between(-9, 9);
