@@ -20,5 +20,7 @@ exact = [line.partition(":")[2] for line in lines if line.startswith("exact")]
 naive = [line.partition(":")[2] for line in lines if line.startswith("naive")]
 if len(exact) < 2 or len(set(exact)) != 1:
     sys.exit("the exact figures depend on the grid")
+if "nan" in exact[0]:
+    sys.exit("the exact figures failed")
 if len(set(naive)) == 1:
     sys.exit("the naive figures do not depend on the grid, so the example shows nothing")

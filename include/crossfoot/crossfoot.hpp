@@ -4,6 +4,8 @@
 #include <crossfoot/accumulator/accumulator.hpp>
 #include <crossfoot/accumulator/bytes.hpp>
 #include <crossfoot/accumulator/lanes.hpp>
+#include <crossfoot/accumulator/moments.hpp>
+#include <crossfoot/accumulator/product_sum.hpp>
 #include <crossfoot/algorithm/elementwise.hpp>
 #include <crossfoot/algorithm/group_by.hpp>
 #include <crossfoot/algorithm/matmul.hpp>

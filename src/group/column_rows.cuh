@@ -20,7 +20,6 @@ struct measure_list {
 /// Launches without `Products` get by with fewer registers.
 template <class Term, bool Products>
 struct column_rows : measure_list {
-  using tile_type = group_tile;
   static constexpr int items = group_tile::items;
 
   __device__ __forceinline__ void start() const noexcept {}
@@ -74,6 +73,16 @@ struct column_rows : measure_list {
     }
   }
 
+  template <class Use>
+  __device__ __forceinline__ void read(std::uint32_t first_row, int rows_left, std::uint32_t& flags,
+                                       Use const& use) const noexcept {
+    group_tile tile;
+    tile.first_row = first_row;
+    find_groups(tile, rows_left, flags);
+    use(tile);
+    if constexpr (Term::floating) measures[0].outliers.note(first_row, flags);
+  }
+
   __device__ __forceinline__ void add(cache_layout const& layout, group_tile const& tile,
                                       std::uint32_t& flags) const noexcept {
     for (int m = 0; m < count; ++m) {
@@ -116,7 +125,7 @@ struct column_rows : measure_list {
                                              std::uint32_t const* groups,
                                              std::uint32_t const* cells, Float (&terms)[Items],
                                              std::uint32_t& flags) const noexcept {
-    settle_floats(measures[m], terms, [&](int i) { return groups[i]; });
+    note_specials(measures[m], terms, [&](int i) { return groups[i]; });
     if (tables[m].template add<Float::bits>(layout, groups, cells, terms)) flags |= missed_window;
   }
 

@@ -143,7 +143,8 @@ pass_report add_selected(measure_pass const& shared, selection const& chosen) {
           report |= met_invalid_value;
       } else if (!measure.table.window.takes(term)) {
         report |= is_zero(term.value) ? 0 : missed_window;
-      } else if (!Floating || !measure.done.takes(term)) {
+        measure.outliers.note(chosen.rows[i], report);
+      } else {
         measure.table.add(group, term, plain_add{});
       }
     });

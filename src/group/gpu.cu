@@ -28,6 +28,11 @@ struct fold_spill {
         return cache.table.add(group, fixed_term{to_wide(value)}, plain_add{});
       cache.table.add_at(group, value, position, plain_add{});
     };
+    if (spill.pair_base >= 0) {
+      return spill.pairs()[place].read([&](std::int64_t value, int above) {
+        cache.table.add_at(spill.first_group + place, value, spill.pair_base + above, plain_add{});
+      });
+    }
     if (spill.compact != 0) {
       std::int64_t const carries = spill.carries(*spill.carry_word(place), place);
       return add(static_cast<std::int32_t>(spill.compact_words()[place]) + (carries << 32), 0);
@@ -54,6 +59,15 @@ cached_table typical_digits(measure_pass const& measure) {
   return cache;
 }
 
+/// The base of pairs that take the typical terms of a measure, or -1 if none does.
+int pair_base(measure_pass const& measure) {
+  term_sizes const sizes = measure.typical;
+  if (!measure.floating() || measure.kind == measure_kind::product || sizes.empty()) return -1;
+  int const spare = spill_table::pair::span<float_term> - (sizes.highest - sizes.lowest);
+  // A sample misses more small values than large ones.
+  return spare < 0 ? -1 : std::max(sizes.lowest - spare * 2 / 3, 64 * measure.table.window.first);
+}
+
 /// Also sets the digits and spill widths of `list`. Returns the words for each group that L2 holds.
 std::size_t plan_tables(gpu_backend const& on, measure_list& list, group_pass const& pass,
                         cache_layout& layout) {
@@ -74,11 +88,13 @@ std::size_t plan_tables(gpu_backend const& on, measure_list& list, group_pass co
   for (int m = 0; m < list.count; ++m) {
     measure_pass const& measure = list.measures[m];
     auto const digits = static_cast<std::uint32_t>(tables[m].digit_count);
-    std::uint32_t const width = digits <= 2 ? digits : divide_up(digits, 4U) * 4;
+    int const base = pair_base(measure);
+    std::uint32_t const width = base >= 0 ? 2 : digits <= 2 ? digits : divide_up(digits, 4U) * 4;
     // A spill table must be cleared and folded, which takes some rows for each word to pay for.
     bool const pays =
         pass.groups * width <= pass.rows || (!may_hold_all && pass.groups * width < no_index);
-    if (measure.kind != measure_kind::count && width <= 8 && pays) tables[m].spill.width = width;
+    if (measure.kind != measure_kind::count && width <= 8 && pays)
+      tables[m].spill = {.width = width, .pair_base = base};
     words += width;
     if (!measure.floating() && measure.kind != measure_kind::count) ++tables[m].digit_count;
   }
@@ -111,7 +127,7 @@ void add_list(gpu_backend& on, measure_list& list, group_pass const& pass, bool 
     for (cached_table& table : tables) {
       spills.push_back(on.make_filled<std::uint64_t>(groups.size() * table.spill.width));
       table.spill = {spills.back().get(), table.spill.width, range.first_group,
-                     crowded && table.spill.width == 1 ? range.groups : 0};
+                     crowded && table.spill.width == 1 ? range.groups : 0, table.spill.pair_base};
     }
     (floating ? launch_measures<float_term> : launch_measures<fixed_term>)(on.device(), list,
                                                                            layout, range, report);
@@ -152,6 +168,7 @@ pass_report add_to_groups(gpu_backend& on, group_pass const& pass) {
 template struct gpu_job<find_bad_id>;
 template struct gpu_job<write_groups>;
 template struct gpu_job<probe_sizes>;
+template struct gpu_job<visit_outliers>;
 template struct gpu_job<merge_digits>;
 template struct gpu_job<multiply_digits>;
 template struct gpu_job<offer_extremes>;

@@ -152,9 +152,10 @@ __global__ void __launch_bounds__(run_threads, 4)
       Term terms[tile_rows::items];
       load_terms<Value>(measure, rows, terms, flags);
       if constexpr (Term::floating)
-        settle_floats(measure, terms, [&](int i) { return ids[rows.row(i)]; });
+        note_specials(measure, terms, [&](int i) { return ids[rows.row(i)]; });
 #pragma unroll
       for (int i = 0; i < tile_rows::items; ++i) walker.add(terms[i], heads[i], flags);
+      if constexpr (Term::floating) measure.outliers.note(first, flags);
     }
     walker.finish();
   }

@@ -8,6 +8,28 @@
 #include <cassert>
 
 namespace crossfoot::detail {
+namespace {
+
+/// From the two words that `note_size` leaves.
+term_sizes sizes_from(std::uint32_t const* noted) {
+  if (noted[1] == 0) return {};
+  return {static_cast<int>(~noted[0]), static_cast<int>(noted[1] - 1)};
+}
+
+/// Widens the window of `table` to the floats that `pass` left out, and adds those.
+void add_outliers(backend& on, measure_pass const& pass, measure_table& table, id_ref const& ids,
+                  std::size_t rows) {
+  std::size_t const indexes = divide_up(rows, 32 * outlier_map::span) * visit_outliers::lanes;
+  auto const found = on.make_filled<std::uint32_t>(2);
+  on.run(visit_outliers{pass, ids, rows, found.get()}, indexes);
+  std::uint32_t noted[2] = {};
+  on.copy_out(noted, found.get(), sizeof noted);
+  if (sizes_from(noted).empty()) return;
+  table.cover(on, sizes_from(noted));
+  on.run(visit_outliers{pass, ids, rows, nullptr, table.table()}, indexes);
+}
+
+}  // namespace
 
 void group_table::add(column_view const& ids, std::span<column_view const> columns) {
   auto const add_rows = [&](std::span<column_view const> batch, std::size_t) {
@@ -56,45 +78,43 @@ void group_table::fit_to_terms(std::span<measure_pass> passes,
   }
   backend_->copy_out(sizes.data(), found.get(), sizes.size() * sizeof sizes[0]);
   for (std::size_t i = 0; i < passes.size(); ++i) {
-    if (sizes[2 * i + 1] != 0)
-      passes[i].typical = {static_cast<int>(~sizes[2 * i]), static_cast<int>(sizes[2 * i + 1] - 1)};
+    passes[i].typical = sizes_from(&sizes[2 * i]);
     tables[i]->cover(*backend_, passes[i].typical);
     passes[i].table = tables[i]->table();
   }
 }
 
-/// Float windows come from a sample, which saves a pass. If a row falls outside, they are set from
-/// all rows, and a second pass adds only what the first left out.
+/// Float windows come from a sample, which saves a pass. A row that falls outside is added
+/// afterwards, and costs only the time of its neighbours.
 void group_table::add_sums(id_ref const& ids, std::size_t rows,
                            std::span<column_view const> columns) {
   std::vector<measure_table*> tables;
   std::vector<measure_pass> passes;
+  bool const any_floats = std::ranges::any_of(measures_, &measure_table::has_window);
+  auto const outliers = backend_->make_filled<std::uint32_t>(
+      any_floats ? divide_up(rows, 32 * outlier_map::span) : 0);
   for (measure_table& measure : measures_) {
     auto const& [kind, values, factor] = measure.what();
     if (measure.what().is_extreme()) continue;
     tables.push_back(&measure);
     input_ref const factors =
         kind == measure_kind::product ? input_ref{columns[factor]} : input_ref{};
-    passes.push_back({kind, input_ref{columns[values]}, factors, measure.table(), {}, {}});
+    passes.push_back(
+        {kind, input_ref{columns[values]}, factors, measure.table(), {}, {outliers.get()}});
   }
-  auto const add_passes = [&](auto& worker) {
-    return add_to_groups(worker, {ids, rows, groups_, passes});
-  };
   std::size_t const most = backend_->is_host() ? rows / tune::host_rows_per_sample + 1 : SIZE_MAX;
   fit_to_terms(passes, tables, rows,
                rows / backend_->tuned.samples_or(std::min(most, tune::group_samples)) | 1);
-  pass_report const report = backend_->dispatch(add_passes);
+  pass_report const report = backend_->dispatch([&](auto& worker) {
+    return add_to_groups(worker, {ids, rows, groups_, passes});
+  });
   if ((report & met_bad_id) != 0) {
     throw_bad_id(plan_.operation, rows_ + backend_->run(find_bad_id{ids}, rows)->index, ids.limit);
   }
   if ((report & met_invalid_value) != 0) throw_for_invalid(columns);
-  if ((report & missed_window) == 0) return;
-
-  std::erase_if(tables, [](measure_table const* table) { return !table->has_window(); });
-  std::erase_if(passes, [](measure_pass const& pass) { return !pass.floating(); });
-  for (measure_pass& pass : passes) pass.done = pass.table.window;
-  fit_to_terms(passes, tables, rows, 1);
-  backend_->dispatch(add_passes);
+  for (std::size_t i = 0; i < passes.size() && (report & noted_outlier) != 0; ++i) {
+    if (passes[i].floating()) add_outliers(*backend_, passes[i], *tables[i], ids, rows);
+  }
 }
 
 void group_table::add_extremes(id_ref const& ids, std::size_t rows,
@@ -108,7 +128,7 @@ void group_table::add_extremes(id_ref const& ids, std::size_t rows,
     offer_extremes offer{ids,  input_ref{values}, order,
                          rows, best.get(),        static_cast<std::uint32_t>(chunks - 1)};
     auto const offer_until = [&](std::size_t end) {
-      if (backend_->run(offer, (end - offer.chunks_done) * offer_extremes::chunk_rows))
+      if (backend_->run(offer, (end - offer.chunks_done) * offer_extremes::chunk_indexes))
         throw_for_invalid(columns);
       offer.chunks_done = static_cast<std::uint32_t>(end);
     };

@@ -24,23 +24,55 @@ struct write_groups {
   }
 };
 
-/// Finds the `term_sizes` of every `stride`-th row. It leaves the complement of the lowest and one
-/// more than the highest, so that both start at zero and only rise.
+/// Widens `term_sizes` that are kept as the complement of the lowest and one more than the highest,
+/// so that both start at zero and only rise.
+template <class Term>
+CROSSFOOT_INLINE void note_size(std::uint32_t* sizes, Term const& term) noexcept {
+  if (is_zero(term.value)) return;
+  auto const size = static_cast<std::uint32_t>(
+      Term::floating ? term.position : bit_width(magnitude(term.value)) + 1);
+  raise_to(sizes, ~size);
+  raise_to(sizes + 1, size + 1);
+}
+
+/// Notes the size of every `stride`-th row.
 struct probe_sizes {
   measure_pass measure;
   std::size_t stride;
   std::uint32_t* sizes;
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
-    auto const note = [&]<class Term>(Term const& term) {
-      if (is_zero(term.value)) return;
-      auto const size = static_cast<std::uint32_t>(
-          Term::floating ? term.position : bit_width(magnitude(term.value)) + 1);
-      raise_to(sizes, ~size);
-      raise_to(sizes + 1, size + 1);
-    };
+    auto const note = [&](auto const& term) { note_size(sizes, term); };
     measure.floating() ? measure.with_term<true>(index * stride, note)
                        : measure.with_term<false>(index * stride, note);
+  }
+};
+
+/// Visits the floats that a pass left out. With `sizes` it notes theirs, and otherwise it adds them
+/// to `wider`. Each word of the map is shared by `lanes` indexes.
+struct visit_outliers {
+  static constexpr std::size_t lanes = 32;
+
+  measure_pass measure;
+  id_ref ids;
+  std::size_t rows;
+  std::uint32_t* sizes;
+  digit_table wider{};
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
+    for (std::uint32_t bits = measure.outliers.bits[index / lanes]; bits != 0; bits &= bits - 1) {
+      std::size_t const first = (index / lanes * 32 + lowest_bit(bits)) * outlier_map::span;
+      std::size_t const end = lesser(first + outlier_map::span, rows);
+      for (std::size_t row = first + index % lanes; row < end; row += lanes) {
+        measure.with_term<true>(row, [&](auto const& term) {
+          if (term.kind != special::none || is_zero(term.value) || measure.table.window.takes(term))
+            return;
+          if (sizes != nullptr) return note_size(sizes, term);
+          wider.add(ids.group(row), term,
+                    [](std::uint64_t* word, std::uint64_t part) { return fetch_add(word, part); });
+        });
+      }
+    }
   }
 };
 

@@ -14,6 +14,7 @@ namespace crossfoot::detail {
 /// are zero.
 struct tile_rows {
   static constexpr int items = group_tile::items;
+  static_assert(outlier_map::span % (items * warp_lanes) == 0);
 
   std::uint32_t first_row;
   bool taken[items];
@@ -93,17 +94,16 @@ struct tile_rows {
   }
 };
 
-/// Records special floats with their groups, `group(i)`, and zeroes what an earlier pass added.
+/// Records special floats with their groups, `group(i)`.
 template <class Term, int Items, class Group>
-__device__ __forceinline__ void settle_floats(measure_pass const& measure, Term (&terms)[Items],
-                                              Group group) noexcept {
+__device__ __forceinline__ void note_specials(measure_pass const& measure,
+                                              Term const (&terms)[Items], Group group) noexcept {
   bool all_finite = true;
 #pragma unroll
   for (Term const& term : terms) all_finite &= term.kind == special::none;
-  if (all_finite && measure.done.count == 0) return;
+  if (all_finite) return;
 #pragma unroll
   for (int i = 0; i < Items; ++i) {
-    if (measure.done.takes(terms[i])) terms[i].value = {};
     if (terms[i].kind == special::none) continue;
     special_set* const met = measure.table.specials + group(i);
     if ((load_cached(met) & only(terms[i].kind)) == 0) atomic_or(met, only(terms[i].kind));

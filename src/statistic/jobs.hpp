@@ -1,7 +1,7 @@
 // The arithmetic of each finishing step. A job writes the result for group `order[i]` to row i.
 #pragma once
 
-#include <crossfoot/accumulator/moments.hpp>
+#include <crossfoot/accumulator/moment_ratio.hpp>
 
 #include "core/id_ref.hpp"
 #include "statistic/measure.hpp"

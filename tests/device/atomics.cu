@@ -27,7 +27,7 @@ __global__ void add_rows(row_source<T> in, int groups, adding how, accumulator<T
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < in.rows + in.more;
        i += gridDim.x * blockDim.x) {
     std::size_t const row = i < in.rows ? i % in.size : 0;
-    if (how == adding::to_table) {
+    if (how >= adding::to_table) {
       table.add(in.ids[row], in.values[row]);
     } else {
       atomic_add((how == adding::to_shared ? of_block : sums) + in.ids[row], in.values[row]);
@@ -40,23 +40,32 @@ __global__ void add_rows(row_source<T> in, int groups, adding how, accumulator<T
 
 template <class T>
 std::vector<summary> add_all(column_view const& values, std::vector<int> const& ids, int groups,
-                             adding how, dim3 shape, std::size_t rows, std::size_t more) {
+                             adding how, dim3 shape, std::size_t rows, std::size_t more,
+                             compact form = {}) {
   on_device<T> const in{values};
   on_device<int> const in_ids{ids};
   on_device<accumulator<T>> const sums(groups);
-  group_sums<T> table(the_gpu(), groups);
+  auto table = how == adding::to_compact_table ? group_sums<T>(the_gpu(), groups, form)
+                                               : group_sums<T>(the_gpu(), groups);
   add_rows<T><<<shape.x, shape.y>>>({in.data(), in_ids.data(), in.size(), rows, more}, groups, how,
                                     sums.data(), table.ref());
-  return shown(how == adding::to_table ? table.accumulators() : sums.download());
+  return shown(how >= adding::to_table ? table.accumulators() : sums.download());
 }
 
 }  // namespace
 
 std::vector<summary> atomic_sums(column_view const& values, std::vector<int> const& ids, int groups,
-                                 adding how, unsigned blocks, unsigned threads) {
+                                 adding how, unsigned blocks, unsigned threads, std::size_t times,
+                                 std::optional<std::size_t> spares) {
   return with_type(values.type(), [&]<class T>(T) {
-    return add_all<T>(values, ids, groups, how, {blocks, threads}, values.size(), 0);
+    return add_all<T>(values, ids, groups, how, {blocks, threads}, values.size() * times, 0,
+                      {spares});
   });
+}
+
+std::size_t compact_bytes(std::size_t groups) {
+  auto const ref = group_sums<double>{the_gpu(), groups, compact{}}.ref();
+  return detail::access::state(ref).size() * sizeof(std::uint64_t);
 }
 
 summary repeated_atomic_sum(column_view const& values, std::uint64_t times, adding how) {

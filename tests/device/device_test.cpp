@@ -131,6 +131,70 @@ TEST_F(InKernels, AtomicAdditionsAreExactInAnyLaunch) {
   });
 }
 
+// Whole warps with scattered groups use the pairs of words. The repeats overflow each field of
+// those.
+TEST_F(InKernels, ManyGroupsAreExactInEitherForm) {
+  property([] {
+    random_values random;
+    constexpr int groups = 100;
+    type const of = any_kernel_type();
+    std::size_t const rows = any_of({32, 320, 333}), times = any_of({1, 1100});
+    sample_column values{of};
+    int const field = any_of({60, 900, 1023, 1080, 2030}), spread = any_of({0, 14, 15, 60});
+    big const limit = std::min(limit_of(of), power(2, any_of({20, 47, 48, 106, 107, 108})));
+    while (values.size() < rows) {
+      // The first warp sets the base, and later rows reach its top.
+      int const top = field + (values.size() < 32 ? 0 : std::min(spread, 16));
+      if (of == type::float64()) values.push_float(random.floating<double>(top - spread, top));
+      if (of == type::float32())
+        values.push_float(random.floating<float>(top % 180, top % 180 + spread));
+      if (!is_float(of)) values.push(random.coefficient(limit));
+    }
+    if (random.one_in(3)) values = any_values(of, rows);
+    std::vector<int> ids(rows);
+    for (std::size_t row = 0; row < rows; ++row) ids[row] = static_cast<int>(row * 7 % groups);
+    RC_ASSERT(atomic_sums(values.place(cpu{1}), ids, groups,
+                          any_of({adding::to_table, adding::to_compact_table}), any_of({1, 40}),
+                          any_of({32, 256}), times,
+                          groups) == group_summaries(values, ids, groups, times));
+  });
+}
+
+TEST_F(InKernels, TheCompactFormNeedsSparesOnlyForOddValues) {
+  EXPECT_LE(compact_bytes(1'000'000), 64'000'000U);
+  sample_column values{type::float64()};
+  for (double const value :
+       {0x1.0000000000001p-126, -0x1.fffffffffffffp75, 0.0, 1e-300, 1e300, std::nan("")})
+    values.push_float(value);
+  auto const bytes = bytes_of(values);
+  std::vector const ids{0, 1, 2, 3, 4, 5};
+  auto const sums = [&](std::size_t spares) {
+    return atomic_sums({bytes.data(), ids.size(), type::float64()}, ids, 6,
+                       adding::to_compact_table, 1, 32, 1, spares);
+  };
+  EXPECT_EQ(sums(3), group_summaries(values, ids, 6));
+  EXPECT_TRUE(fails_with(errc::overflow, "more than 2 groups met a NaN", [&] { sums(2); }));
+  EXPECT_TRUE(fails_with(errc::overflow, "raise compact::spare_groups", [&] { sums(0); }));
+}
+
+TEST_F(InKernels, OneRowAddsToSeveralGroups) {
+  property([] {
+    int const groups = any_of({1, 8, 70'000});
+    sample_column const values = any_values(type::float64(), any_length());
+    auto const ids = any_ids(values.size(), groups);
+    std::vector<double> doubles(values.size());
+    tally negated;
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      std::memcpy(&doubles[row], values.bits(row).data(), sizeof(double));
+      exact const& x = *values[row];
+      negated.add({-x.value, x.undefined, x.minus_infinity, x.plus_infinity});
+    }
+    auto right = group_summaries(values, ids, groups);
+    right.push_back(negated.shown(values.type()));
+    RC_ASSERT(computed_double_entries(doubles, ids, groups) == right);
+  });
+}
+
 TEST_F(InKernels, TransformSumIsExactInAnyLaunch) {
   property([] {
     sample_column const values = any_values(any_kernel_type(), any_length());
@@ -147,8 +211,8 @@ TEST_F(InKernels, TransformGroupByIsExactWithAnyCache) {
     auto const ids = any_ids(values.size(), groups);
     detail::launch_limits const limits{any_of({0, 1, 3}), any_of({0, 32, 96}),
                                        any_of<std::size_t>({0, 61 << 10})};
-    RC_ASSERT(computed_groups(values.place(cpu{1}), ids, values.size(), groups, limits) ==
-              group_summaries(values, ids, groups));
+    RC_ASSERT(computed_groups(values.place(cpu{1}), ids, values.size(), groups, limits,
+                              any_between(0, 3) == 0) == group_summaries(values, ids, groups));
   });
 }
 

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <functional>
+#include <span>
 #include <vector>
 
 namespace crossfoot::test {
@@ -39,11 +40,16 @@ struct summary {
   friend bool operator==(summary const&, summary const&) = default;
 };
 
-enum class adding { to_global, to_shared, to_table };
+enum class adding { to_global, to_shared, to_table, to_compact_table };
 inline constexpr int max_shared_groups = 8;
 
+/// Adds each row `times` times. A compact table has `spares`, or by default its usual number.
 std::vector<summary> atomic_sums(column_view const& values, std::vector<int> const& ids, int groups,
-                                 adding how, unsigned blocks, unsigned threads);
+                                 adding how, unsigned blocks, unsigned threads,
+                                 std::size_t times = 1, std::optional<std::size_t> spares = {});
+
+/// What a compact table of so many doubles allocates.
+std::size_t compact_bytes(std::size_t groups);
 
 /// Each value `times` times, first as they are and then the first alone as often again.
 summary repeated_atomic_sum(column_view const& values, std::uint64_t times, adding how);
@@ -53,7 +59,11 @@ summary computed_sum(column_view const& values, std::size_t rows,
                      detail::launch_limits limits = {});
 std::vector<summary> computed_groups(column_view const& values, std::vector<int> const& ids,
                                      std::size_t rows, int groups,
-                                     detail::launch_limits limits = {});
+                                     detail::launch_limits limits = {}, bool is_compact = false);
+
+/// Each row adds to its group, and its negation to the group `groups`.
+std::vector<summary> computed_double_entries(std::span<double const> values,
+                                             std::vector<int> const& ids, int groups);
 
 // The calls that wait, over Thrust's iterators.
 using money = decimal<2>;

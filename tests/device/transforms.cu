@@ -7,6 +7,7 @@
 
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
+#include <cuda/std/array>
 
 namespace crossfoot::test {
 namespace {
@@ -133,15 +134,32 @@ summary computed_sum(column_view const& values, std::size_t rows, detail::launch
 }
 
 std::vector<summary> computed_groups(column_view const& values, std::vector<int> const& ids,
-                                     std::size_t rows, int groups, detail::launch_limits limits) {
+                                     std::size_t rows, int groups, detail::launch_limits limits,
+                                     bool is_compact) {
   return with_type(values.type(), [&]<class T>(T) {
     on_device<T> const in{values};
     on_device<int> const in_ids{ids};
-    group_sums<T> sums(the_gpu(), groups);
+    auto sums =
+        is_compact ? group_sums<T>(the_gpu(), groups, {groups}) : group_sums<T>(the_gpu(), groups);
     transform_group_by_async(limited(limits), rows, cyclic_row<T>{cycle(in_ids), cycle(in)},
                              sums.ref());
     return shown(sums.accumulators());
   });
+}
+
+std::vector<summary> computed_double_entries(std::span<double const> values,
+                                             std::vector<int> const& ids, int groups) {
+  on_device<double> const in{column_view{values}};
+  on_device<int> const in_ids{ids};
+  group_sums<double> sums(the_gpu(), groups + 1);
+  auto const entries = [values = in.data(), ids = in_ids.data(),
+                        groups] __device__(std::size_t row) {
+    using entry = cuda::std::pair<int, double>;
+    double const negated = detail::from_bits<double>(detail::to_bits(values[row]) ^ 1ULL << 63);
+    return cuda::std::array{entry{ids[row], values[row]}, entry{groups, negated}};
+  };
+  transform_group_by_async(the_gpu(), values.size(), entries, sums.ref());
+  return shown(sums.accumulators());
 }
 
 money iterated_sum(std::vector<money> const& amounts) {

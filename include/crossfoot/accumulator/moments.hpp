@@ -1,87 +1,100 @@
-// Means and spreads from exact sums, carried without loss up to the one rounding.
+// The exact, mergeable state behind a mean, a variance and a standard error.
 #pragma once
 
-#include <crossfoot/accumulator/product.hpp>
-#include <crossfoot/number/arithmetic.hpp>
+#include <crossfoot/accumulator/accumulator.hpp>
+#include <crossfoot/accumulator/moment_ratio.hpp>
 
-namespace crossfoot::detail {
+namespace crossfoot {
 
-/// n Q - S^2, for n rows with the sum S and the sum of squares Q. This is where a float variance
-/// cancels; in integers nothing is lost, and the result is never negative.
-template <int SumWords, int SquareWords>
-CROSSFOOT_HOST_DEVICE constexpr void central_squares(
-    std::uint64_t rows, total_value<SumWords> const& sum, total_value<SquareWords> const& squares,
-    total_value<SquareWords + 2>& result) noexcept {
-  int const sum_first = sum.position / 64, squares_first = squares.position / 64;
-  int const first = lesser(2 * sum_first, squares_first);
-  // S^2 is at most n Q, so any of its limbs past those of n Q are zero.
-  result.size = greater(squares_first + squares.size + 1 - first, 1);
-  result.position = 64 * first;
-  result.negative = false;
-  result.kind = sum.kind == special::none ? special::none : special::undefined;
+/// The exact sum and sum of squares of up to 2^64 - 1 values of `T`, which is a type that an
+/// `accumulator` takes. As that, it is trivially copyable, and zero bytes are empty.
+///
+/// Each statistic is its exact value, rounded once to the nearest `Result`: a `float` or a
+/// `double`. It is NaN if there are too few values, or if one was NaN or invalid. An infinity makes
+/// the mean infinite, and the others NaN.
+template <class T>
+class moments {
+  static_assert(detail::summable<T>,
+                "crossfoot: moments takes a fixed-point type, int32, int64, float or double");
+  using term_type = decltype(detail::widen(detail::term_of(T{})));
 
-  std::uint64_t carry = 0;
-  for (int i = 0; i < result.size; ++i) {
-    int const from = first + i - squares_first;
-    wide<2> const step =
-        multiply_add(from >= 0 && from < squares.size ? squares.limbs[from] : 0, rows, carry);
-    result.limbs[i] = step[0];
-    carry = step[1];
-  }
-  for (int j = 0; j < sum.size; ++j) {
-    std::uint64_t owed = 0;
-    int at = 2 * sum_first - first + j;
-    for (int i = 0; sum.limbs[j] != 0 && at < result.size && (i < sum.size || owed != 0);
-         ++i, ++at) {
-      wide<2> const taken = multiply_add(i < sum.size ? sum.limbs[i] : 0, sum.limbs[j], owed);
-      owed = taken[1] + (result.limbs[at] < taken[0] ? 1 : 0);
-      result.limbs[at] -= taken[0];
-    }
-  }
-}
-
-/// The statistic total / (first * second), or with `root` its square root. Neither count is zero.
-struct moment_ratio {
-  std::uint64_t first;
-  std::uint64_t second;
-  bool root;
-
-  /// Room for a root of 257 bits, squared, times both counts.
-  static constexpr int fixed_limbs = 11;
-
-  /// The magnitude in halves, after scaling `total` by radix^exponent.
-  template <int Words>
-  [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr truncated<fixed_limbs> halves(
-      total_value<Words> const& total, int radix, int exponent) const noexcept {
-    truncated<fixed_limbs> value{total.template whole<fixed_limbs>() << (root ? 2 : 1)};
-    value.scale_up(radix, exponent);
-    divide(value);
-    value.scale_down(radix, -exponent);
-    if (root) take_root(value);
-    return value;
+ public:
+  template <detail::exact_as<T> Value>
+  CROSSFOOT_HOST_DEVICE constexpr moments& operator+=(Value value) noexcept {
+    state_.add_row(detail::widen(detail::term_of(detail::exactly<T>(value))));
+    return *this;
   }
 
-  /// `total` is in units of 2^unit, which is even if there is a root.
-  template <int Words>
-  [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr truncated<5> leading(
-      total_value<Words> const& total, int unit, int& exponent) const noexcept {
-    // At least 257 bits, which leaves 129 after the counts and 65 after the root.
-    truncated<5> value = total.template leading<5>(exponent);
-    exponent += unit;
-    divide(value);
-    if (root) {
-      take_root(value);
-      exponent /= 2;
-    }
-    return value;
+  CROSSFOOT_HOST_DEVICE constexpr moments& operator+=(moments const& other) noexcept {
+    state_.merge(other.state_);
+    return *this;
+  }
+
+  [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr std::uint64_t count() const noexcept {
+    return state_.sum.counts[0];
+  }
+
+  template <detail::binary_float Result = double>
+  [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr Result mean() const noexcept {
+    return ratio<Result>(state_.sum.value(), 1, {count(), 1, 1}, false);
+  }
+
+  /// The squared deviations from the mean, over `count() - ddof`.
+  template <detail::binary_float Result = double>
+  [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr Result variance(unsigned ddof = 1) const noexcept {
+    return spread<Result>(ddof, 1, false);
+  }
+
+  template <detail::binary_float Result = double>
+  [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr Result stddev(unsigned ddof = 1) const noexcept {
+    return spread<Result>(ddof, 1, true);
+  }
+
+  /// Of the mean: the root of `variance() / count()`.
+  template <detail::binary_float Result = double>
+  [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr Result standard_error() const noexcept {
+    return spread<Result>(1, count(), true);
   }
 
  private:
-  template <int N>
-  CROSSFOOT_INLINE constexpr void divide(truncated<N>& value) const noexcept {
-    value.divide(make_divisor(first));
-    if (second != 1) value.divide(make_divisor(second));
+  friend detail::access;
+
+  template <class Result>
+  [[nodiscard]] CROSSFOOT_HOST_DEVICE constexpr Result spread(unsigned ddof, std::uint64_t divisor,
+                                                              bool root) const noexcept {
+    detail::total_value<detail::product_t<term_type>::sum_limbs + 2> central{};
+    detail::central_squares(count(), state_.sum.value(), state_.squares.value(), central);
+    return ratio<Result>(central, 2, {count(), count() > ddof ? count() - ddof : 0, divisor}, root);
   }
+
+  /// `total` is a sum of values, or with a `degree` of 2 of their squares.
+  template <class Result, int Words>
+  [[nodiscard]] CROSSFOOT_HOST_DEVICE static constexpr Result ratio(
+      detail::total_value<Words> const& total, int degree, std::uint64_t const (&divisors)[3],
+      bool root) noexcept {
+    using namespace detail;
+    if (divisors[0] == 0 || divisors[1] == 0) return special_float<Result>(special::undefined);
+    if (total.kind != special::none) return special_float<Result>(total.kind);
+    // At least 577 bits, of which a scale takes up to 254 and the divisors 192. A negative scale
+    // adds as many instead, to a total that has no more than six limbs. So 129 are left for a root.
+    constexpr int scale = std::conditional_t<fixed_point<T>, T, decimal<0>>::scale;
+    int exponent = 0;
+    auto const leading = total.template leading<(scale < 0 ? 6 : 10)>(exponent);
+    truncated<10> value{resize<10>(leading.whole), leading.inexact};
+    if constexpr (binary_float<T>) {
+      exponent += degree * ieee<double>::unit;
+    } else {
+      value.scale(element<T>::total::radix, -degree * scale);
+    }
+    for (std::uint64_t const divisor : divisors) value.divide(make_divisor(divisor));
+    int const dropped = greater(bit_width(value.whole) - 130, 0) / 2 * 2;
+    value.scale_down(2, dropped);
+    truncated<3> top{resize<3>(value.whole), value.inexact};
+    if (root) take_root(top);
+    return round_to_float<Result>(top, (exponent + dropped) / (root ? 2 : 1), total.negative);
+  }
+
+  detail::moments_state<term_type> state_;
 };
 
-}  // namespace crossfoot::detail
+}  // namespace crossfoot

@@ -62,6 +62,17 @@ CROSSFOOT_INLINE constexpr float_product operator*(float_term const& a,
           finite ? special::none : special_product(a, b)};
 }
 
+/// The type of a sum of products, from the types of its factors' totals.
+template <class A, class B>
+struct dot_of {
+  using type = decltype(A{} * B{});
+};
+
+template <fixed_point A, fixed_point B>
+struct dot_of<A, B> {
+  using type = fixed<int128, lesser(A::radix, B::radix), A::scale + B::scale>;
+};
+
 /// The state of a dot product.
 template <class Term>
 using product_state = exact_sum<product_t<Term>::sum_limbs>;

@@ -1,6 +1,7 @@
 // Exact statistics of whole columns. `stat` defines each of them.
 #pragma once
 
+#include <crossfoot/accumulator/product.hpp>
 #include <crossfoot/algorithm/statistic.hpp>
 #include <crossfoot/algorithm/sum.hpp>
 
@@ -37,16 +38,6 @@ auto find_extreme(executor const& on, Range const& values, statistic value, stat
   return std::optional{found{both[0].as<decltype(found::value)>(),
                              static_cast<std::size_t>(both[1].as<std::int64_t>())}};
 }
-
-template <class A, class B>
-struct dot_of {
-  using type = decltype(A{} * B{});
-};
-
-template <fixed_point A, fixed_point B>
-struct dot_of<A, B> {
-  using type = fixed<int128, lesser(A::radix, B::radix), A::scale + B::scale>;
-};
 
 }  // namespace detail
 

@@ -3,6 +3,7 @@
 // Each thread gives a value of a type that `accumulator` takes, or an accumulator. Values give the
 // `total()` of their accumulator: floats rounded once, and the invalid value where a decimal does
 // not fit. Accumulators give an accumulator, so use those for a sum that is to be added to more.
+// `moments` and a `product_sum` also give their own type.
 // Every calling thread gets a result, and threads count in the order of CUDA's thread ranks.
 #pragma once
 

@@ -1,59 +1,15 @@
 // An exact sum for each of a fixed number of groups, which your own kernels add to.
 #pragma once
 
-#include <crossfoot/device/atomic_add.cuh>
+#include <crossfoot/device/detail/accumulator_table.cuh>
 #include <crossfoot/device/detail/row_function.cuh>
 #include <crossfoot/device/gpu_ref.hpp>
 
+#include <optional>
 #include <vector>
 
 namespace crossfoot {
 namespace detail {
-
-/// Accumulators stored field by field: the same count or word of all groups lies together, so the
-/// few that most rows touch take the least cache.
-template <class T>
-struct accumulator_table {
-  static constexpr int word_count = sum_state<typename element<T>::storage>::word_count;
-
-  /// The values that had no group, and the highest of their ids read as unsigned.
-  struct strays {
-    std::uint64_t count;
-    std::uint64_t id;
-  };
-
-  strays* stray;  ///< The fields follow it.
-  std::size_t groups;
-
-  /// In words, with `stray`.
-  [[nodiscard]] std::size_t size() const noexcept { return 2 + (4 + word_count) * groups; }
-  [[nodiscard]] CROSSFOOT_INLINE std::uint64_t* counts() const noexcept {
-    return reinterpret_cast<std::uint64_t*>(stray + 1);
-  }
-  [[nodiscard]] CROSSFOOT_INLINE std::uint64_t* words() const noexcept {
-    return counts() + 4 * groups;
-  }
-
-  /// Whether `id` is a group. If not, it is noted.
-  template <std::integral Id>
-  [[nodiscard]] __device__ __forceinline__ bool admits(Id id) const noexcept {
-    static_assert(sizeof id <= 8);
-    if (static_cast<std::uint64_t>(id) < groups) return true;
-    atomic_add_word{}(&stray->count, std::uint64_t{1});
-    atomicMax(reinterpret_cast<unsigned long long*>(&stray->id), static_cast<std::uint64_t>(id));
-    return false;
-  }
-
-  /// Any stray value might have been this group's, so each counts as an invalid row of it.
-  [[nodiscard]] __device__ accumulator<T> operator[](std::size_t group) const noexcept {
-    accumulator<T> sum;
-    auto& state = access::state(sum);
-    for (int i = 0; i < 4; ++i)
-      state.counts[i] = counts()[i * groups + group] + (i < 2 ? stray->count : 0);
-    for (int i = 0; i < word_count; ++i) state.words[i] = words()[i * groups + group];
-    return sum;
-  }
-};
 
 /// `Result` is an accumulator or its total.
 template <class T, class Result>
@@ -83,10 +39,8 @@ class group_sums_ref {
   /// makes the results fail.
   template <std::integral Id, detail::exact_as<T> Value>
   __device__ __forceinline__ void add(Id group, Value value) const noexcept {
-    if (!state_.admits(group)) return;
-    detail::atomic_add_row<detail::accumulator_table<T>::word_count>(
-        state_.counts() + group, state_.words() + group, state_.groups,
-        detail::term_of(detail::exactly<T>(value)));
+    if (state_.admits(group))
+      state_.add(static_cast<std::uint32_t>(group), detail::term_of(detail::exactly<T>(value)));
   }
 
  private:
@@ -97,27 +51,34 @@ class group_sums_ref {
   detail::accumulator_table<T> state_;
 };
 
-/// Owns the sums, in device memory: as many bytes as an `accumulator<T>` for each group.
+/// Asks for the compact form of `group_sums`, which by default takes under 64 bytes for each group.
+///
+/// It is as exact as the full form. But a group needs a spare accumulator if it meets a NaN, an
+/// infinity, an invalid value, or a double with a bit below 2^-178 (no value from 1.2e-38 up has
+/// one), or if its sum reaches 2^77 (2^106 for floats). The results fail if the spares run out.
+struct compact {
+  /// By default, 64 and one for every 128 groups. Each takes about as much as two accumulators.
+  std::optional<std::size_t> spare_groups{};
+};
+
+/// Owns the sums, in device memory: for each group, 16 bytes more than an `accumulator<T>`.
 ///
 /// Its calls are in the order of the stream of `on`, which must outlive it, as must the pool. The
 /// `_async` ones allocate nothing and fit in a CUDA graph.
 template <class T>
 class group_sums {
+  using table = detail::accumulator_table<T>;
+
  public:
   using total_type = typename accumulator<T>::total_type;
 
   /// All groups start empty. There are fewer than 2^31.
-  group_sums(gpu_ref const& on, std::size_t groups) : on_{on} {
-    if (groups >> 31 != 0) {
-      throw error{errc::bad_argument,
-                  "group_sums: " + std::to_string(groups) + " groups are more than 2^31 - 1"};
-    }
-    table& sums = ref_.state_;
-    sums.groups = groups;
-    memory_ = detail::gpu_call{on}.allocate<std::uint64_t>(sums.size());
-    sums.stray = reinterpret_cast<typename table::strays*>(memory_.get());
-    clear_async();
-  }
+  group_sums(gpu_ref const& on, std::size_t groups) : group_sums{on, table{nullptr, groups}} {}
+
+  group_sums(gpu_ref const& on, std::size_t groups, compact const& form)
+      : group_sums{on,
+                   table{nullptr, groups, true,
+                         detail::lesser(form.spare_groups.value_or(64 + groups / 128), groups)}} {}
 
   group_sums(group_sums&&) noexcept = default;
   group_sums& operator=(group_sums&&) noexcept = default;
@@ -127,11 +88,12 @@ class group_sums {
 
   void clear_async() { detail::gpu_call{on_}.clear(memory_.get(), ref_.state_.size()); }
 
-  // These write size() results to device memory. If a value had no group, all are invalid or NaN.
+  // These write size() results to device memory. If a value had no group, or the spares of the
+  // compact form ran out, all are invalid or NaN.
   void totals_async(total_type* results) const { read("totals_async", results); }
   void accumulators_async(accumulator<T>* results) const { read("accumulators_async", results); }
 
-  /// Waits. Throws if a value had no group.
+  /// Waits. Throws if a value had no group, or the spares ran out.
   [[nodiscard]] std::vector<accumulator<T>> accumulators() const { return fetch<accumulator<T>>(); }
 
   /// Also throws for the first group that has an invalid value or does not fit.
@@ -148,7 +110,16 @@ class group_sums {
   }
 
  private:
-  using table = detail::accumulator_table<T>;
+  group_sums(gpu_ref const& on, table const& sums) : on_{on} {
+    if (sums.groups >> 31 != 0) {
+      throw error{errc::bad_argument,
+                  "group_sums: " + std::to_string(sums.groups) + " groups are more than 2^31 - 1"};
+    }
+    memory_ = detail::gpu_call{on}.allocate<std::uint64_t>(sums.size());
+    ref_.state_ = sums;
+    ref_.state_.header = reinterpret_cast<detail::table_header*>(memory_.get());
+    clear_async();
+  }
 
   template <class Result>
   void read(char const* operation, Result* results) const {
@@ -167,13 +138,19 @@ class group_sums {
     detail::gpu_call const call{on_};
     auto const resident = call.allocate<Result>(size());
     read("group_sums", resident.get());
-    typename table::strays stray{};
-    call.fetch(&stray, ref_.state_.stray, 1);
-    if (stray.count != 0) {
-      throw error{errc::bad_argument, "group_sums: " + std::to_string(stray.count) +
-                                          " values had a group outside [0, " +
-                                          std::to_string(size()) + "), such as " +
-                                          std::to_string(static_cast<std::int64_t>(stray.id))};
+    detail::table_header header{};
+    call.fetch(&header, ref_.state_.header, 1);
+    if (header.strays != 0) {
+      throw error{errc::bad_argument,
+                  "group_sums: " + std::to_string(header.strays) +
+                      " values had a group outside [0, " + std::to_string(size()) + "), such as " +
+                      std::to_string(static_cast<std::int64_t>(header.stray_id))};
+    }
+    if (header.spares_wanted > ref_.state_.spares) {
+      throw error{errc::overflow,
+                  "group_sums: more than " + std::to_string(ref_.state_.spares) +
+                      " groups met a NaN, an infinity, an invalid value or a size that the compact "
+                      "form does not hold; raise compact::spare_groups, or use the full form"};
     }
     std::vector<Result> results(size());
     call.fetch(results.data(), resident.get(), size());

@@ -1,7 +1,8 @@
 // Exact sums by group of values that are computed on the way, and never written to memory.
 //
 // The function runs once for each row, in any order. It returns a pair, tuple or struct of two: an
-// integer group in [0, groups), and a `T` or something that converts to it exactly.
+// integer group in [0, groups), and a `T` or something that converts to it exactly. To add one
+// row to up to 16 groups, it returns a `cuda::std::array` of such pairs.
 #pragma once
 
 #include <crossfoot/device/detail/computed_rows.cuh>
@@ -14,7 +15,7 @@ template <class T, class Function>
 void transform_group_by_async(gpu_ref const& on, std::size_t rows, Function const& row_of,
                               group_sums_ref<T> sums) {
   detail::gpu_call call{on};
-  call.require_reachable("transform_group_by_async", detail::access::state(sums).stray);
+  call.require_reachable("transform_group_by_async", detail::access::state(sums).header);
   detail::launch_computed_rows(call.device(), rows, row_of, detail::access::state(sums));
 }
 

@@ -15,6 +15,7 @@ void fuse(cudaStream_t on, std::size_t rows, thrust::device_vector<money> const&
 }
 
 #include "embedding/atomic-addition.inc"
+#include "embedding/moments-and-products.inc"
 
 void report(cf::gpu const& on, cf::group_sums<double> const& sums, std::size_t desks,
             std::size_t scenarios) {
@@ -24,3 +25,5 @@ void report(cf::gpu const& on, cf::group_sums<double> const& sums, std::size_t d
 // The bytes that embedding.md gives.
 static_assert(sizeof(cf::accumulator<double>) == 304 && sizeof(cf::accumulator<float>) == 80);
 static_assert(sizeof(cf::accumulator<money>) == 56 && sizeof(cf::accumulator<std::int64_t>) == 56);
+static_assert(sizeof(cf::moments<double>) == 872 && sizeof(cf::product_sum<float>) == 568);
+static_assert(sizeof(cf::moments<money>) == 128 && sizeof(cf::product_sum<money>) == 72);

@@ -6,6 +6,16 @@
 
 namespace crossfoot::detail {
 
+/// The most groups of one row. A launch has so few rows that its counts stay below 2^31.
+inline constexpr int max_row_groups = 16;
+inline constexpr std::size_t computed_launch_rows = (std::size_t{1} << 30) / max_row_groups;
+
+/// An array of pairs. An array of two integers is itself a pair.
+template <class Result>
+concept several_groups = requires(Result const& result) {
+  requires std::is_class_v<std::remove_cvref_t<decltype(result[0])>>;
+};
+
 template <class T, class Function>
 struct computed_rows {
   using term_type = term_t<typename element<T>::storage>;
@@ -30,17 +40,37 @@ struct computed_rows {
     block_sums().first_digit = -1;
   }
 
-  __device__ __forceinline__ void find_groups(tile_type& tile, int rows_left,
-                                              std::uint32_t&) const {
+  template <class Use>
+  __device__ __forceinline__ void read(std::uint32_t first, int rows_left, std::uint32_t&,
+                                       Use const& use) const {
+    tile_type tile;
+    tile.first_row = first;
+    auto const fill = [&](auto const& pair_of) {
 #pragma unroll
-    for (int i = 0; i < items; ++i) {
-      tile.groups[i] = no_index;
-      tile.terms[i] = {};
-      if (!group_tile::exists(i, rows_left)) continue;
-      auto const [group, value] = row_of(first_row + tile.row(i));
-      if (!table.admits(group)) continue;
-      tile.groups[i] = static_cast<std::uint32_t>(group);
-      tile.terms[i] = term_of(exactly<T>(value));
+      for (int i = 0; i < items; ++i) {
+        tile.groups[i] = no_index;
+        tile.terms[i] = {};
+        if (!group_tile::exists(i, rows_left)) continue;
+        auto const [group, value] = pair_of(i);
+        if (!table.admits(group)) continue;
+        tile.groups[i] = static_cast<std::uint32_t>(group);
+        tile.terms[i] = term_of(exactly<T>(value));
+      }
+      use(tile);
+    };
+    using result = std::remove_cvref_t<decltype(row_of(first_row))>;
+    if constexpr (!several_groups<result>) {
+      fill([&](int i) { return row_of(first_row + tile.row(i)); });
+    } else {
+      // These loops stay rolled, so that the function and the additions are compiled once.
+      result results[items];
+      constexpr int count = sizeof(result) / sizeof results[0][0];
+      static_assert(count <= max_row_groups, "crossfoot: a row adds to at most 16 groups");
+#pragma unroll 1
+      for (int i = 0; i < items && group_tile::exists(i, rows_left); ++i)
+        results[i] = row_of(first_row + tile.row(i));
+#pragma unroll 1
+      for (int part = 0; part < count; ++part) fill([&](int i) { return results[i][part]; });
     }
   }
 
@@ -48,12 +78,20 @@ struct computed_rows {
 
   __device__ __forceinline__ void add(cache_layout const& layout, tile_type const& tile,
                                       std::uint32_t&) const noexcept {
+    if (table.compact) {
+#pragma unroll
+      for (int i = 0; i < items; ++i) {
+        __syncwarp();
+        if (tile.groups[i] != no_index) add_uncached(table, tile.groups[i], tile.terms[i]);
+      }
+      return;
+    }
 #pragma unroll
     for (int i = 0; i < items; ++i) {
       if (tile.groups[i] != no_index) counts.count(tile.groups[i], tile.cells[i]);
       auto const kind = static_cast<std::size_t>(tile.terms[i].kind);
       if (kind != 0)
-        atomic_add_word{}(table.counts() + kind * table.groups + tile.groups[i], std::uint64_t{1});
+        atomic_add_word{}(table.fields() + kind * table.groups + tile.groups[i], std::uint64_t{1});
     }
     if constexpr (!term_type::floating) {
       sums.add_narrowed(layout, tile.groups, tile.cells, tile.terms);
@@ -68,6 +106,12 @@ struct computed_rows {
   }
 
  private:
+  /// A cache flushes to a `digit_table`, which the compact form is not.
+  __device__ __noinline__ static void add_uncached(accumulator_table<T> table, std::uint32_t group,
+                                                   term_type x) noexcept {
+    table.add(group, x);
+  }
+
   /// `sums`, with the digits that this block caches.
   __device__ __forceinline__ static cached_table& block_sums() noexcept {
     __shared__ std::uint64_t bytes[sizeof(cached_table) / sizeof(std::uint64_t)];
@@ -101,8 +145,12 @@ void launch_computed_rows(launcher& on, std::size_t rows, Function const& row_of
   constexpr bool floating = computed::term_type::floating;
   on.fit_to(group_kernel<computed>);
   cached_table tables[] = {
-      {{table.counts(), nullptr, table.groups, {0, 1}}, 0, 1, 0, {}},
-      {{table.words(), nullptr, table.groups, {0, table.word_count}}, 0, 0, 0, {}}};
+      {{table.fields(), nullptr, table.groups, {0, 1}}, 0, 1, 0, {}},
+      {{table.fields() + 4 * table.groups, nullptr, table.groups, {0, table.word_count}},
+       0,
+       0,
+       0,
+       {}}};
   // The most digits with which every group has a slot. A term outside them goes to the table.
   cache_layout layout{};
   for (int const digits : {computed::all_digits + 1, floating ? 12 : 3, floating ? 5 : 2}) {
@@ -110,10 +158,10 @@ void launch_computed_rows(launcher& on, std::size_t rows, Function const& row_of
     layout = plan_cache(on, tables, table.groups, true);
     if (!layout.tagged) break;
   }
-  constexpr std::size_t launch_rows = std::size_t{1} << 30;
-  for (std::size_t first = 0; first < rows; first += launch_rows) {
-    group_range const range{static_cast<std::uint32_t>(lesser(rows - first, launch_rows)), 0,
-                            static_cast<std::uint32_t>(table.groups)};
+  if (table.compact) layout = {0, 1, false, 0};
+  for (std::size_t first = 0; first < rows; first += computed_launch_rows) {
+    group_range const range{static_cast<std::uint32_t>(lesser(rows - first, +computed_launch_rows)),
+                            0, static_cast<std::uint32_t>(table.groups)};
     launch_groups(on, computed{row_of, first, table, tables[0], tables[1]}, layout, range, nullptr);
   }
 }

@@ -7,6 +7,7 @@
 #include <crossfoot/accumulator/digit_table.hpp>
 #include <crossfoot/device/detail/atomic_digits.cuh>
 #include <crossfoot/device/detail/block.cuh>
+#include <crossfoot/device/detail/word_pair.cuh>
 
 namespace crossfoot::detail {
 
@@ -65,6 +66,15 @@ struct spill_table {
   /// If not zero, each of this many groups has a 32-bit word instead, and after those a byte for
   /// its carries. That is slower, but more groups stay in L2.
   std::uint32_t compact = 0;
+  /// If not negative, each group has a `pair` instead, whose base this is. That holds more of a
+  /// float in two words, so that twice as many groups stay in L2.
+  int pair_base = -1;
+
+  using pair = word_pair<0>;
+
+  [[nodiscard]] CROSSFOOT_INLINE pair* pairs() const noexcept {
+    return reinterpret_cast<pair*>(words);
+  }
 
   [[nodiscard]] CROSSFOOT_INLINE std::uint32_t* compact_words() const noexcept {
     return reinterpret_cast<std::uint32_t*>(words);
@@ -147,7 +157,9 @@ struct cached_table {
 #pragma unroll
     for (int i = 0; i < Items; ++i) {
       waiting[i] = !cached[i] && !is_zero(terms[i].value);
-      if (short_digits <= spill.width) {
+      if (Term::floating && Term::limbs == 1 && spill.pair_base >= 0) {
+        waiting[i] &= !add_to_pair(groups[i], terms[i], waiting[i]);
+      } else if (short_digits <= spill.width) {
         bool const fits = short_terms[i].first >= 0 && short_terms[i].first + short_digits <=
                                                            lesser<int>(spill.width, digit_count);
         add_by_lanes(spill.words, spill.width, groups[i] - spill.first_group, short_terms[i],
@@ -230,6 +242,26 @@ struct cached_table {
  private:
   [[nodiscard]] __device__ __forceinline__ std::uint32_t* words() const noexcept {
     return dynamic_shared<std::uint32_t>() + offset;
+  }
+
+  /// The whole warp calls this. Returns whether the pair took the term.
+  template <class Term>
+  __device__ __forceinline__ bool add_to_pair(std::uint32_t group, Term const& x,
+                                              bool chosen) const noexcept {
+    using pair = spill_table::pair;
+    chosen &= pair::takes(x, spill.pair_base) && table.window.takes(x);
+    pair const addend = chosen ? pair::of(x, spill.pair_base) : pair{};
+    pair const old = addend.add_to(spill.pairs() + (group - spill.first_group), lane_index());
+    if (addend.overflows(old)) mend_pair(group, addend, old);
+    return chosen;
+  }
+
+  __device__ __noinline__ void mend_pair(std::uint32_t group, spill_table::pair addend,
+                                         spill_table::pair old) const noexcept {
+    for (int i = 0; i < 2; ++i) {
+      table.add_at(group, signed_digit(addend.lost_value(old), i), spill.pair_base + 64 * i,
+                   atomic_add_word{});
+    }
   }
 
   /// A byte overflowed into its neighbours. The table makes up what each group gained or lost by

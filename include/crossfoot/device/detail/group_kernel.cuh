@@ -38,7 +38,8 @@ struct group_range {
 
 /// Any one-dimensional launch of whole warps works. A whole warp calls these members of `Rows`:
 /// - `start()` comes before a barrier;
-/// - `find_groups(tile, rows_left, flags)` sets the `groups` of its `tile_type`, a `group_tile`;
+/// - `read(first_row, rows_left, flags, use)` calls `use` with a `group_tile` of those rows, whose
+///   `groups` are set, or with several if a row has several groups;
 /// - `prefetch_ids(first_row, rows_left)` brings the next tile's ids nearer;
 /// - `add(layout, tile, flags)` adds the tile to each of its `cached_table`s;
 /// - `flush(layout)` flushes those.
@@ -61,16 +62,16 @@ __global__ void CROSSFOOT_LAUNCH_BOUNDS(group_threads)
   // For each tile: find the group of each row, then its cell in the cache, and add it.
   std::uint32_t flags = 0;
   for (; warp_row < range.rows; warp_row += step) {
-    typename Rows::tile_type tile;
-    tile.first_row = warp_row + lane_index();
-    rows.find_groups(tile, rows_left(tile.first_row), flags);
+    std::uint32_t const first_row = warp_row + lane_index();
+    rows.read(first_row, rows_left(first_row), flags, [&](auto& tile) {
 #pragma unroll
-    for (std::uint32_t& group : tile.groups) {
-      if (group - range.first_group >= range.groups) group = no_index;
-    }
-    rows.prefetch_ids(tile.first_row + step, rows_left(tile.first_row + step));
-    layout.find_cells(tile.groups, tile.cells);
-    rows.add(layout, tile, flags);
+      for (std::uint32_t& group : tile.groups) {
+        if (group - range.first_group >= range.groups) group = no_index;
+      }
+      rows.prefetch_ids(first_row + step, rows_left(first_row + step));
+      layout.find_cells(tile.groups, tile.cells);
+      rows.add(layout, tile, flags);
+    });
   }
 
   // Move the cache to the table.

@@ -1,7 +1,8 @@
 // Exact sums of one value or accumulator from each thread of a `warp_team` or `block_team`.
 #pragma once
 
-#include <crossfoot/accumulator/accumulator.hpp>
+#include <crossfoot/accumulator/moments.hpp>
+#include <crossfoot/accumulator/product_sum.hpp>
 #include <crossfoot/device/detail/team.cuh>
 
 namespace crossfoot::detail {
@@ -21,33 +22,47 @@ __device__ __forceinline__ std::uint64_t joined_bits(Team team, std::uint64_t bi
   return team.scan(wide<1>{bits}, join_bits{}).total[0];
 }
 
-/// Sums each count and each word that any thread uses, one after another.
-template <class Team, class T>
-__device__ __noinline__ accumulator<T> team_sum(Team team, reach whose,
-                                                accumulator<T> const& own) noexcept {
-  auto const& mine = access::state(own);
-  constexpr int words = std::remove_cvref_t<decltype(mine)>::word_count;
-  static_assert(words + 4 <= 64);
-  std::uint64_t used = 0;
-  for (int i = 0; i < words; ++i) used |= std::uint64_t{mine.words[i] != 0} << i;
-  for (int i = 0; i < 4; ++i) used |= std::uint64_t{mine.counts[i] != 0} << (words + i);
-
-  accumulator<T> result;
-  auto& sum = access::state(result);
+/// Sums each count and each word that any thread uses, one after another. `sum` starts empty.
+template <class Team, int Words>
+__device__ __noinline__ void sum_states(Team team, reach whose, exact_sum<Words> const& mine,
+                                        exact_sum<Words>& sum) noexcept {
+  // The counts are numbered after the words.
+  auto const field = [&](int i) {
+    return i < Words ? sign_extend<2>(wide<1>{mine.words[i]}) : wide<2>{mine.counts[i - Words], 0};
+  };
   bool too_many = false;
-  for (used = joined_bits(team, used); used != 0; used &= used - 1) {
-    int const i = __ffsll(static_cast<long long>(used)) - 1;
-    wide<2> const part = sum_wide(
-        team, whose,
-        i < words ? sign_extend<2>(wide<1>{mine.words[i]}) : wide<2>{mine.counts[i - words], 0});
-    if (i < words) {
-      sum.add_wide_at(part, 64 * i);
-    } else {
-      sum.counts[i - words] = part[0];
-      too_many |= part[1] != 0;
+  for (int first = 0; first < Words + 4; first += 64) {
+    std::uint64_t used = 0;
+    for (int i = first; i < lesser(first + 64, Words + 4); ++i)
+      used |= std::uint64_t{field(i)[0] != 0} << (i - first);
+    for (used = joined_bits(team, used); used != 0; used &= used - 1) {
+      int const i = first + __ffsll(static_cast<long long>(used)) - 1;
+      wide<2> const part = sum_wide(team, whose, field(i));
+      if (i < Words) {
+        sum.add_wide_at(part, 64 * i);
+      } else {
+        sum.counts[i - Words] = part[0];
+        too_many |= part[1] != 0;
+      }
     }
   }
   if (too_many) sum.give_up();
+}
+
+template <class Team, class Term>
+__device__ void sum_states(Team team, reach whose, moments_state<Term> const& mine,
+                           moments_state<Term>& sum) noexcept {
+  sum_states(team, whose, mine.sum, sum.sum);
+  sum_states(team, whose, mine.squares, sum.squares);
+}
+
+/// An `accumulator`, `moments` or a `product_sum`.
+template <class Team, class Sum>
+requires(!summable<Sum>) __device__ __forceinline__ Sum
+    team_sum(Team team, reach whose, Sum const& own)
+noexcept {
+  Sum result;
+  sum_states(team, whose, access::state(own), access::state(result));
   return result;
 }
 
