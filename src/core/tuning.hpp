@@ -76,7 +76,7 @@ inline constexpr int copy_threads = 16;
 inline constexpr std::size_t group_samples = 8192, scan_samples = 4096, key_samples = 4096;
 /// A host thread takes as long to sample a row as to add it, so it samples one in this many.
 inline constexpr std::size_t host_rows_per_sample = 32;
-/// A sample misses the rare floats just beyond its own, and each miss costs another pass. So a
+/// A sample misses the rare floats just beyond its own, and a miss widens the table. So a
 /// window reaches this many binades lower, and half as many higher.
 inline constexpr int window_margin = 16;
 
@@ -169,6 +169,9 @@ inline constexpr std::size_t outlier_rarity = 16, gpu_large_rarity = 4096;
 inline constexpr std::size_t width_samples = 1 << 14;
 /// A BLAS loses speed on a strip of fewer lines, and a GPU waits after each strip (`cov_double`).
 inline constexpr std::size_t host_strip_lines = 256, gpu_strip_lines = 1024;
+/// A strip of so many cells fills a GPU with one modulus. cuBLAS has a faster kernel for that than
+/// for a batch of all (`matmul_double` beside `cov_double`).
+inline constexpr std::size_t unbatched_cells = 1 << 23;
 
 // Rolling windows.
 

@@ -1,85 +1,34 @@
 // The rows of `group_kernel`, from columns whose types are known at run time.
 #pragma once
 
+#include "group/id_tiles.cuh"
 #include "group/tile_terms.cuh"
+
+#include <algorithm>
 
 namespace crossfoot::detail {
 
-static_assert(id_ref::none == no_index);
-
 /// The measures of one launch: counts, and sums of one family of terms.
-struct measure_list {
+struct measure_list : id_tiles {
   static constexpr int capacity = 8;
 
-  id_ref ids;  ///< Stored or cyclic.
   int count;
   measure_pass measures[capacity];
   cached_table tables[capacity];
+
+  [[nodiscard]] bool has_products() const {
+    return std::any_of(measures, measures + count,
+                       [](measure_pass const& one) { return one.kind == measure_kind::product; });
+  }
 };
 
-/// Launches without `Products` get by with fewer registers.
-template <class Term, bool Products>
+/// Launches without `Products` or `Pairs` get by with fewer registers. None has both.
+template <class Term, bool Products, bool Pairs = false>
 struct column_rows : measure_list {
-  static constexpr int items = group_tile::items;
-
-  __device__ __forceinline__ void start() const noexcept {}
-
-  __device__ __forceinline__ void load_ids(std::uint32_t first_row, int rows_left,
-                                           std::uint32_t (&stored)[items]) const noexcept {
-    auto const load_all = [&](auto read) {
-#pragma unroll
-      for (int i = 0; i < items; ++i)
-        stored[i] = group_tile::exists(i, rows_left) ? read(i * warp_lanes) : no_index;
-    };
-    auto const load_from = [&](auto const* column) {
-      load_all([first = column + first_row](unsigned step) {
-        return id_ref::narrow(__ldcs(first + step));
-      });
-    };
-    if (ids.width == 4) {
-      load_from(static_cast<std::uint32_t const*>(ids.data));
-    } else if (ids.width == 2) {
-      load_from(static_cast<std::uint16_t const*>(ids.data));
-    } else if (ids.width == 8) {
-      load_from(static_cast<std::uint64_t const*>(ids.data));
-    } else {
-      load_all([&](unsigned step) { return (ids.first + first_row + step) % ids.limit; });
-    }
-  }
-
-  /// Holding the next ids in registers instead would spill them. The lanes cover the warp's rows.
-  __device__ __forceinline__ void prefetch_ids(std::uint32_t first_row,
-                                               int rows_left) const noexcept {
-    unsigned const further = (items - 1) * lane_index();
-    if (ids.width == 0 || static_cast<int>(further) >= rows_left) return;
-    asm("prefetch.global.L1 [%0];"
-        :
-        : "l"(static_cast<char const*>(ids.data) + std::size_t{first_row + further} * ids.width));
-  }
-
-  __device__ __forceinline__ void find_groups(group_tile& tile, int rows_left,
-                                              std::uint32_t& flags) const noexcept {
-    std::uint32_t stored[items];
-    load_ids(tile.first_row, rows_left, stored);
-    std::uint32_t highest = 0;
-#pragma unroll
-    for (int i = 0; i < items; ++i) highest = greater(highest, tile.groups[i] = stored[i]);
-    if (highest < ids.limit && !ids.validity.has_nulls()) return;
-#pragma unroll
-    for (int i = 0; i < items; ++i) {
-      if (!group_tile::exists(i, rows_left)) continue;
-      tile.groups[i] = ids.group(tile.row(i), stored[i]);
-      if (tile.groups[i] == no_index) flags |= met_bad_id;
-    }
-  }
-
   template <class Use>
   __device__ __forceinline__ void read(std::uint32_t first_row, int rows_left, std::uint32_t& flags,
                                        Use const& use) const noexcept {
-    group_tile tile;
-    tile.first_row = first_row;
-    find_groups(tile, rows_left, flags);
-    use(tile);
+    id_tiles::read(first_row, rows_left, flags, use);
     if constexpr (Term::floating) measures[0].outliers.note(first_row, flags);
   }
 
@@ -126,7 +75,9 @@ struct column_rows : measure_list {
                                              std::uint32_t const* cells, Float (&terms)[Items],
                                              std::uint32_t& flags) const noexcept {
     note_specials(measures[m], terms, [&](int i) { return groups[i]; });
-    if (tables[m].template add<Float::bits>(layout, groups, cells, terms)) flags |= missed_window;
+    if (tables[m].template add < Float::bits,
+        Pairs && Items == items > (layout, groups, cells, terms))
+      flags |= missed_window;
   }
 
   /// Adds the products; or returns false, having left them in `terms`, if all of the warp's fit
@@ -171,9 +122,13 @@ struct column_rows : measure_list {
 template <class Term>
 void launch_measures(launcher const& on, measure_list const& list, cache_layout const& layout,
                      group_range const& range, std::uint64_t* report) {
-  bool products = false;
-  for (int m = 0; m < list.count; ++m) products |= list.measures[m].kind == measure_kind::product;
-  if (products) return launch_groups(on, column_rows<Term, true>{list}, layout, range, report);
+  if (list.has_products())
+    return launch_groups(on, column_rows<Term, true>{list}, layout, range, report);
+  if constexpr (Term::floating) {
+    if (std::any_of(list.tables, list.tables + list.count,
+                    [](cached_table const& one) { return one.spill.pair_base >= 0; }))
+      return launch_groups(on, column_rows<Term, false, true>{list}, layout, range, report);
+  }
   launch_groups(on, column_rows<Term, false>{list}, layout, range, report);
 }
 

@@ -12,9 +12,7 @@ namespace crossfoot::detail {
 /// It visits chunks of rows in a scattered order: in a sorted column every row would otherwise be a
 /// new best, and all threads would queue on one word.
 struct offer_extremes {
-  /// An index takes several rows of a chunk, whose loads are then in flight together.
-  static constexpr std::size_t chunk_rows = 1024, rows_each = 4,
-                               chunk_indexes = chunk_rows / rows_each;
+  static constexpr std::size_t chunk_rows = 1024;
 
   id_ref ids;
   input_ref values;
@@ -26,34 +24,15 @@ struct offer_extremes {
   int128* bounds = nullptr;  ///< If given, for each group a key that no winner exceeds.
 
   CROSSFOOT_HOST_DEVICE errc operator()(std::size_t index) const noexcept {
-    std::size_t const first = row_at(index);
-    int128 loaded[rows_each];
-    std::uint32_t groups[rows_each];
-    CROSSFOOT_UNROLL
-    for (std::size_t i = 0; i < rows_each; ++i) {
-      std::size_t const row = lesser(first + i * chunk_indexes, rows - 1);
-      loaded[i] = values.coefficient(row);
-      groups[i] = ids[row];
-    }
-    bool valid = true;
-    CROSSFOOT_UNROLL
-    for (std::size_t i = 0; i < rows_each; ++i) {
-      std::size_t const row = first + i * chunk_indexes;
-      if (row >= rows || !values.validity[row]) continue;
-      valid &= values.range.holds(loaded[i]);
-      std::uint32_t const group = ids.group(row, groups[i]);
-      if (bounds == nullptr || order.key(loaded[i]) <= bounds[group])
-        offer({to_wide(loaded[i]), row + 1}, best + group);
-    }
-    return valid ? errc::none : errc::invalid_value;
-  }
-
- private:
-  [[nodiscard]] CROSSFOOT_INLINE std::size_t row_at(std::size_t index) const noexcept {
-    std::uint32_t const step =
-        static_cast<std::uint32_t>(std::uint64_t{chunk_mask} * 0x9e3779b9 >> 32) | 1;
-    auto const chunk = static_cast<std::uint32_t>(chunks_done + index / chunk_indexes);
-    return (chunk * step & chunk_mask) * chunk_rows + index % chunk_indexes;
+    std::size_t const row = row_at(index);
+    if (row >= rows) return errc::none;
+    int128 const value = values.coefficient(row);
+    std::uint32_t const group = ids.group(row);
+    if (!values.validity[row]) return errc::none;
+    if (!values.range.holds(value)) return errc::invalid_value;
+    if (bounds == nullptr || order.key(value) <= bounds[group])
+      offer({to_wide(value), row + 1}, best + group);
+    return errc::none;
   }
 
   CROSSFOOT_INLINE void offer(extreme_row const& mine, std::uint32_t* word) const noexcept {
@@ -66,6 +45,14 @@ struct offer_extremes {
     for (std::uint32_t seen = shared.load(relaxed); beats(seen);) {
       if (shared.compare_exchange_strong(seen, row_after, relaxed)) return;
     }
+  }
+
+ private:
+  [[nodiscard]] CROSSFOOT_INLINE std::size_t row_at(std::size_t index) const noexcept {
+    std::uint32_t const step =
+        static_cast<std::uint32_t>(std::uint64_t{chunk_mask} * 0x9e3779b9 >> 32) | 1;
+    auto const chunk = static_cast<std::uint32_t>(chunks_done + index / chunk_rows);
+    return (chunk * step & chunk_mask) * chunk_rows + index % chunk_rows;
   }
 };
 

@@ -62,7 +62,7 @@ cached_table typical_digits(measure_pass const& measure) {
 /// The base of pairs that take the typical terms of a measure, or -1 if none does.
 int pair_base(measure_pass const& measure) {
   term_sizes const sizes = measure.typical;
-  if (!measure.floating() || measure.kind == measure_kind::product || sizes.empty()) return -1;
+  if (!measure.floating() || sizes.empty()) return -1;
   int const spare = spill_table::pair::span<float_term> - (sizes.highest - sizes.lowest);
   // A sample misses more small values than large ones.
   return spare < 0 ? -1 : std::max(sizes.lowest - spare * 2 / 3, 64 * measure.table.window.first);
@@ -88,7 +88,7 @@ std::size_t plan_tables(gpu_backend const& on, measure_list& list, group_pass co
   for (int m = 0; m < list.count; ++m) {
     measure_pass const& measure = list.measures[m];
     auto const digits = static_cast<std::uint32_t>(tables[m].digit_count);
-    int const base = pair_base(measure);
+    int const base = list.has_products() ? -1 : pair_base(measure);
     std::uint32_t const width = base >= 0 ? 2 : digits <= 2 ? digits : divide_up(digits, 4U) * 4;
     // A spill table must be cleared and folded, which takes some rows for each word to pay for.
     bool const pays =
@@ -137,7 +137,49 @@ void add_list(gpu_backend& on, measure_list& list, group_pass const& pass, bool 
   }
 }
 
+/// The rows of `group_kernel` for an extreme whose groups have bounds. Nothing is cached.
+struct bounded_extremes : id_tiles {
+  offer_extremes offers;
+
+  __device__ __forceinline__ void add(cache_layout const&, group_tile const& tile,
+                                      std::uint32_t& flags) const noexcept {
+    tile_rows rows{tile.first_row, {}};
+#pragma unroll
+    for (int i = 0; i < items; ++i) rows.taken[i] = tile.groups[i] != no_index;
+    rows.drop_nulls(offers.values.validity);
+    int128 bounds[items];
+#pragma unroll
+    for (int i = 0; i < items; ++i) bounds[i] = offers.bounds[rows.taken[i] ? tile.groups[i] : 0];
+    fixed_term values[items];  // For floats, their bits.
+    rows.load(offers.values, values, flags);
+#pragma unroll
+    for (int i = 0; i < items; ++i) {
+      if (rows.taken[i] && offers.order.key(to_int128(values[i].value)) <= bounds[i])
+        offer({values[i].value, rows.row(i) + 1}, tile.groups[i]);
+    }
+  }
+
+  __device__ void flush(cache_layout const&) const noexcept {}
+
+  __device__ __noinline__ void offer(extreme_row mine, std::uint32_t group) const noexcept {
+    offers.offer(mine, offers.best + group);
+  }
+};
+
 }  // namespace
+
+/// With bounds, few rows get as far as an offer, so all may be read in order, as for a sum. A
+/// failure names no row.
+std::optional<job_failure> launch_job(gpu_backend& on, offer_extremes const& job,
+                                      std::size_t count) {
+  if (job.bounds == nullptr || job.ids.kind == id_ref::source::runs || job.values.zero_extend)
+    return launch_job(on, job, count, job_threads);
+  auto const report = on.make_filled<pass_report>(1);
+  launch_groups(on.device(), bounded_extremes{{job.ids}, job}, {0, 1, false, 0},
+                {static_cast<std::uint32_t>(job.rows), 0, no_index}, report.get());
+  if (on.fetch(report.get()) == 0) return {};
+  return job_failure{0, errc::invalid_value};
+}
 
 pass_report add_to_groups(gpu_backend& on, group_pass const& pass) {
   auto const scope = on.enter();
@@ -149,7 +191,7 @@ pass_report add_to_groups(gpu_backend& on, group_pass const& pass) {
     // Counts join the floats if there are any. With no measure, a launch still checks the ids.
     bool const any_floats = std::ranges::any_of(pass.measures, &measure_pass::floating);
     for (bool const floating : {false, true}) {
-      measure_list list{pass.ids, 0, {}, {}};
+      measure_list list{{pass.ids}, 0, {}, {}};
       for (measure_pass const& measure : pass.measures) {
         if (floating != (measure.kind == measure_kind::count ? any_floats : measure.floating()))
           continue;

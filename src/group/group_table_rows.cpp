@@ -128,7 +128,7 @@ void group_table::add_extremes(id_ref const& ids, std::size_t rows,
     offer_extremes offer{ids,  input_ref{values}, order,
                          rows, best.get(),        static_cast<std::uint32_t>(chunks - 1)};
     auto const offer_until = [&](std::size_t end) {
-      if (backend_->run(offer, (end - offer.chunks_done) * offer_extremes::chunk_indexes))
+      if (backend_->run(offer, (end - offer.chunks_done) * offer_extremes::chunk_rows))
         throw_for_invalid(columns);
       offer.chunks_done = static_cast<std::uint32_t>(end);
     };

@@ -3,52 +3,50 @@
 // exponents go straight to the table, and cost only their own time.
 #include "matrix/jobs.hpp"
 #include "matrix/lane_rows.cuh"
+#include "reduce/double_digits.cuh"
 
 namespace crossfoot::detail {
 namespace {
 
-/// Exact whatever the compiler's flags say about subnormals.
-__device__ double to_double(float x) {
-  double wider;
-  asm("cvt.f64.f32 %0, %1;" : "=d"(wider) : "f"(x));
-  return wider;
-}
-
-__device__ double to_double(double x) { return x; }
-
-/// A sum of the products that round to a size in [2^(top - span), 2^top).
-///
-/// Bin k counts in units of 2^(top - 51 (k + 1)), which is the last place of its offset. Adding the
-/// offset to a value rounds it to that unit, and leaves the count in the low bits of the sum. What
-/// the rounding left goes to the next bin. A rounded product ends within bin 2 and the whole one
-/// within bin 3, because it has 106 bits and 98 + 106 = 4 × 51.
-///
-/// A row adds at most 2^51 to a bin, so the 2^11 rows of a task fit in 63 bits.
+/// A sum of the products that round to a size in [2^(top - span), 2^top). Such a product has at
+/// most 106 bits, so it is a whole number of the lowest digit's units. A row adds at most 2^46
+/// units to a digit, and a task has 2^11 rows.
 class product_window {
  public:
-  static constexpr int bins = 4, bin_bits = 51, span = 98;
+  using digits = double_digits<4>;
+  static constexpr int span = digits::bits - 106;
   /// The binades that the window reaches above the largest product that it has seen.
-  static constexpr int headroom = 16;
-  static_assert(task_list::max_rows <= 2048);
+  static constexpr int headroom = 12;
 
   __device__ static int field_of(double x) { return __double2hiint(x) >> 20 & 2047; }
 
-  [[nodiscard]] __device__ int top_field() const { return top_field_; }
+  [[nodiscard]] __device__ int top_field() const { return unit_ + digits::bits + bias; }
 
-  /// The window is empty. All offsets stay normal and finite.
+  /// The window is empty.
   __device__ void move_to(int field) {
-    top_field_ = lesser(greater(field + headroom, (bins - 1) * bin_bits), 2044);
+    unit_ = lesser(greater(field + headroom - bias - digits::bits, +digits::least_unit),
+                   +digits::most_unit);
   }
 
-  /// Returns false, and adds zero, if the product lies outside.
-  __device__ bool add(double a, double b) {
-    double const product = __dmul_rn(a, b);
-    bool const inside = static_cast<unsigned>(field_of(product) - (top_field_ - span)) < span;
-    double const high = inside ? product : 0, low = inside ? __fma_rn(a, b, -product) : 0;
-    take(2, take(1, take(0, high)));
-    take(3, take(2, take(1, low)));
-    ++rows_;
-    return inside | ((product == 0) & ((a == 0) | (b == 0)));
+  /// Returns a bit for each product that lies outside, and was not added.
+  template <class A, class B, int Batch>
+  __device__ __forceinline__ unsigned add(A const (&left)[Batch], B const (&right)[Batch]) {
+    static_assert(2 * Batch <= digits::room);
+    digits sum{unit_};
+    unsigned missed = 0;
+#pragma unroll
+    for (int i = 0; i < Batch; ++i) {
+      double const a = as_double(left[i]), b = as_double(right[i]), product = __dmul_rn(a, b);
+      if (static_cast<unsigned>(field_of(product) - (top_field() - span)) < span) {
+        sum.add<3, 1>(product);
+        sum.add<2, 0>(__fma_rn(a, b, -product));
+      } else if ((product != 0) | ((a != 0) & (b != 0))) {
+        missed |= 1U << i;
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < digits::count; ++i) counts_[i] += sum[i];
+    return missed;
   }
 
   /// Empties the window. The teams of the whole warp first add up their `lanes` windows, which must
@@ -57,37 +55,24 @@ class product_window {
                                           unsigned lanes, bool write) {
     wide<4> total{};
 #pragma unroll
-    for (int k = 0; k < bins; ++k) {
-      std::uint64_t const offsets = to_bits(offset(k)) * rows_ * (k == 0 || k == bins - 1 ? 1 : 2);
-      total = (total << bin_bits) + sign_extend<4>(wide<1>{counts_[k] - offsets});
-      counts_[k] = 0;
+    for (int i = digits::count - 1; i >= 0; --i) {
+      total = (total << digits::digit_bits) + sign_extend<4>(to_wide(counts_[i]));
+      counts_[i] = 0;
     }
-    rows_ = 0;
     total = team_total(total, lanes);
-    if (write) add_total(table, slot, total, top_field_ - 1023 - bins * bin_bits);
+    if (write) add_total(table, slot, total, unit_);
   }
 
  private:
+  static constexpr int bias = 1023;
+
   __device__ __noinline__ static void add_total(shared_sums const& table, std::size_t slot,
-                                                wide<4> total, int exponent) {
-    table.add(slot, total, exponent - 2 * ieee<double>::unit);
+                                                wide<4> total, int unit) {
+    table.add(slot, total, unit - 2 * ieee<double>::unit);
   }
 
-  /// 1.5 × 2^(top + 1 - 51 k)
-  [[nodiscard]] __device__ double offset(int k) const {
-    return __hiloint2double((top_field_ + 1 - bin_bits * k) << 20 | 1 << 19, 0);
-  }
-
-  /// Returns what is left of `x`. The offsets are taken out of the counts on delivery.
-  __device__ double take(int k, double x) {
-    double const sum = __dadd_rn(x, offset(k));
-    counts_[k] += to_bits(sum);
-    return __dsub_rn(x, __dsub_rn(sum, offset(k)));
-  }
-
-  std::uint64_t counts_[bins] = {};
-  unsigned rows_ = 0;
-  int top_field_ = 0;
+  std::int64_t counts_[digits::count] = {};
+  int unit_ = 0;
 };
 
 __device__ __noinline__ void add_outside(line_terms const& pass, std::size_t slot, std::size_t cell,
@@ -118,7 +103,7 @@ __device__ void multiply_task(line_terms const& pass, line_task const& task, uns
 #pragma unroll
       for (int i = 0; i < Batch; ++i) {  // The special field wraps around to zero.
         highest = greater(
-            highest, (window.field_of(__dmul_rn(to_double(a[i]), to_double(b[i]))) + 1) & 2047);
+            highest, (window.field_of(__dmul_rn(as_double(a[i]), as_double(b[i]))) + 1) & 2047);
       }
       return highest;
     };
@@ -132,10 +117,7 @@ __device__ void multiply_task(line_terms const& pass, line_task const& task, uns
       agreed = window.top_field();
     }
 
-    unsigned missed = 0;
-#pragma unroll
-    for (int i = 0; i < Batch; ++i)
-      missed |= window.add(to_double(a[i]), to_double(b[i])) ? 0 : 1U << i;
+    unsigned missed = window.add(a, b);
     if (missed == 0) continue;
 
     // A window that misses most rows follows them.

@@ -3,6 +3,7 @@
 
 #include <crossfoot/device/detail/warp.cuh>
 
+#include "core/device_hints.hpp"
 #include "matrix/lines.hpp"
 #include "runtime/gpu_backend.hpp"
 
@@ -30,8 +31,7 @@ __device__ __forceinline__ void read_strided(Storage (&batch)[Batch], char const
 #pragma unroll
   for (int i = 0; i < Batch; ++i) {
     batch[i] = i < count ? read_value<Storage>(address, aligned) : 0;
-    address += hop;
-    asm volatile("" : "+l"(address));  // Otherwise each address takes a 64-bit multiplication.
+    step_on(address, hop);
   }
 }
 

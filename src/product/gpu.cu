@@ -12,13 +12,14 @@ template <>
 inline constexpr int resident_job_blocks<survey_segments> = 4;
 template <>
 inline constexpr int resident_job_blocks<write_remainders<byte_remainders>> = 3;
-template <>
-inline constexpr int resident_job_blocks<finish_quickly<pair_cells<true>>> = 4;
+template <class Finish>
+inline constexpr int resident_job_blocks<finish_quickly<Finish>> = 4;
 
 template struct gpu_job<survey_segments>;
 template struct gpu_job<survey_lines>;
 template struct gpu_job<sample_widths>;
 template struct gpu_job<mark_segments>;
+template struct gpu_job<place_segments>;
 template struct gpu_job<list_segments>;
 template struct gpu_job<write_remainders<byte_remainders>>;
 template struct gpu_job<write_remainders<double_remainders>>;

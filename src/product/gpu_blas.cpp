@@ -45,6 +45,25 @@ std::shared_ptr<void> borrow_handle(gpu_backend& on) {
           }};
 }
 
+void multiply_bytes(void* handle, blas_call const& call) {
+  constexpr int as_it_is = 0, transposed = 1, in_int32 = 72, any_algorithm = -1;
+  std::int32_t const one = 1, zero = 0;
+  // Its matrices are the transposes of ours.
+  int const m = static_cast<int>(call.columns), n = static_cast<int>(call.rows);
+  int const k = static_cast<int>(call.depth);
+  if (call.rows * call.columns >= tune::unbatched_cells) {
+    return call.for_each_plane<std::int8_t, std::int32_t>([&](auto* a, auto* b, auto* c) {
+      call_cublas("cublasGemmEx", handle, transposed, as_it_is, m, n, k, &one, b, CUDA_R_8I, k, a,
+                  CUDA_R_8I, k, &zero, c, CUDA_R_32I, m, in_int32, any_algorithm);
+    });
+  }
+  using stride = long long;
+  call_cublas("cublasGemmStridedBatchedEx", handle, transposed, as_it_is, m, n, k, &one, call.b,
+              CUDA_R_8I, k, static_cast<stride>(call.b_plane), call.a, CUDA_R_8I, k,
+              static_cast<stride>(call.a_plane), &zero, call.c, CUDA_R_32I, m, stride{m} * n,
+              static_cast<int>(call.planes), in_int32, any_algorithm);
+}
+
 }  // namespace
 
 blas blas_of(gpu_backend& on) {
@@ -52,18 +71,8 @@ blas blas_of(gpu_backend& on) {
   std::shared_ptr<void> const handle = borrow_handle(on);
   call_cublas("cublasSetStream_v2", handle.get(), on.device().stream());
   return {true, [&on, handle](blas_call const& call) {
-            constexpr int as_it_is = 0, transposed = 1, in_int32 = 72, any_algorithm = -1;
-            std::int32_t const one = 1, zero = 0;
-            int const columns = static_cast<int>(call.columns),
-                      depth = static_cast<int>(call.depth);
             auto const scope = on.enter();
-            // Its matrices are the transposes of ours.
-            call_cublas("cublasGemmStridedBatchedEx", handle.get(), transposed, as_it_is, columns,
-                        static_cast<int>(call.rows), depth, &one, call.b, CUDA_R_8I, depth,
-                        static_cast<long long>(call.b_plane), call.a, CUDA_R_8I, depth,
-                        static_cast<long long>(call.a_plane), &zero, call.c, CUDA_R_32I, columns,
-                        static_cast<long long>(call.rows) * columns, static_cast<int>(call.planes),
-                        in_int32, any_algorithm);
+            multiply_bytes(handle.get(), call);
           }};
 }
 

@@ -13,7 +13,7 @@ factor_modulus modulus_of(std::uint32_t value) {
   auto const power_of_two = [&](int exponent) {
     return static_cast<std::uint32_t>((uint128{1} << exponent) % value);
   };
-  factor_modulus made{{~std::uint64_t{0} / value, value}, {}, {}};
+  factor_modulus made{{~std::uint64_t{0} / value, value, ~0U / value + 1}, {}, {}};
   int const parts = value <= byte_remainders::largest_modulus ? 4 : 1;
   for (int word = 0; word < factor_modulus::max_words; ++word) {
     for (int part = 0; part < parts; ++part)

@@ -11,6 +11,8 @@
 
 #include <crossfoot/number/wide.hpp>
 
+#include "core/device_hints.hpp"
+
 namespace crossfoot::detail {
 
 /// The widest factors and the longest sum need P >= 2^287. That takes 40 moduli of a byte, or 14 of
@@ -28,16 +30,12 @@ CROSSFOOT_INLINE std::uint32_t biased_word(wide<2> const& x, int index) noexcept
 struct modulus {
   std::uint64_t reciprocal;  ///< (2^64 - 1) / value
   std::uint32_t value;
+  std::uint32_t short_reciprocal;  ///< 2^32 / value, rounded up.
 
   /// The estimated quotient falls short by less than 1 + x / 2^64, so by at most 1.
   [[nodiscard]] CROSSFOOT_INLINE std::uint32_t reduce(std::uint64_t x) const noexcept {
     auto const rest = static_cast<std::uint32_t>(x - multiply_add(x, reciprocal)[1] * value);
     return lesser(rest, rest - value);
-  }
-
-  /// 2^32 / value, rounded up.
-  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t short_reciprocal() const noexcept {
-    return static_cast<std::uint32_t>(reciprocal >> 32) + 1;
   }
 };
 
@@ -50,39 +48,59 @@ struct factor_modulus : modulus {
   std::uint32_t minus_bias[max_words];  ///< For factors of 1, 2, ... words.
 };
 
+/// Remainders are made for so many factors at once.
+inline constexpr int run_length = 8;
+
+/// `sum` plus the products of four pairs of unsigned bytes.
+CROSSFOOT_INLINE std::uint32_t dot_bytes(std::uint32_t a, std::uint32_t b,
+                                         std::uint32_t sum) noexcept {
+#ifdef __CUDA_ARCH__
+  return __dp4a(a, b, sum);
+#else
+  for (int bit = 0; bit < 32; bit += 8) sum += (a >> bit & 0xff) * (b >> bit & 0xff);
+  return sum;
+#endif
+}
+
 /// Remainders for tensor cores. They lie in [-128, 127], so 2^16 products stay within 2^30.
 struct byte_remainders {
   using factor = std::int8_t;
+  using run = std::uint64_t;  ///< Its first factor is the lowest byte.
   using sum = std::int32_t;
   using kept = std::uint8_t;
   static constexpr std::uint32_t largest_modulus = 256;
   static constexpr std::size_t max_depth = 1 << 16;
   static constexpr std::size_t line_multiple = 16;  ///< cuBLAS is fast only on such shapes.
+  static constexpr int batch = 10;  ///< The sums of a cell that are loaded before any is used.
 
-  /// `folded` is below 2^21, so the estimate of its quotient is off by less than 2^-11. That is too
-  /// little to pass a half, from which the quotient of an odd modulus is 2^-9 away or more.
+  /// Takes the remainder of x + 128, less 128. The sum of a factor's bytes times their places is
+  /// below 2^21, so the short reciprocal gives its quotient exactly.
   template <int Words>
-  CROSSFOOT_INLINE static factor of_factor(wide<2> const& x, factor_modulus const& by) noexcept {
-    std::uint32_t folded = by.minus_bias[Words - 1];
+  CROSSFOOT_INLINE static run of_factors(wide<2> const* x, factor_modulus const& by) noexcept {
+    std::uint32_t packed[2] = {};
     CROSSFOOT_UNROLL
-    for (int i = 0; i < Words; ++i) {
-#ifdef __CUDA_ARCH__
-      folded = __dp4a(biased_word<Words>(x, i), by.places[i], folded);
-#else
-      for (int bit = 0; bit < 32; bit += 8)
-        folded += (biased_word<Words>(x, i) >> bit & 0xff) * (by.places[i] >> bit & 0xff);
-#endif
+    for (int i = 0; i < run_length; ++i) {
+      std::uint32_t folded = by.minus_bias[Words - 1] + 128;
+      CROSSFOOT_UNROLL
+      for (int w = 0; w < Words; ++w)
+        folded = dot_bytes(biased_word<Words>(x[i], w), by.places[w], folded);
+      auto const quotient =
+          static_cast<std::uint32_t>(std::uint64_t{folded} * by.short_reciprocal >> 32);
+      packed[i / 4] += (folded - quotient * by.value) << i % 4 * 8;
     }
-    std::uint64_t const nearest =
-        (std::uint64_t{folded} * by.short_reciprocal() + (1U << 31)) >> 32;
-    return static_cast<factor>(folded - static_cast<std::uint32_t>(nearest) * by.value);
+    return (run{packed[1]} << 32 | packed[0]) ^ 0x8080808080808080;
   }
 
   /// Any remainder that is not negative will do. The quotient is off by under 1/2 before it is
   /// rounded down, so this one is below 3 times the modulus.
   CROSSFOOT_INLINE static std::uint32_t of_sum(sum x, modulus const& by) noexcept {
-    auto const quotient = std::int64_t{x} * static_cast<std::int32_t>(by.short_reciprocal()) >> 32;
-    return static_cast<std::uint32_t>(x) - static_cast<std::uint32_t>(quotient - 1) * by.value;
+    auto const reciprocal = static_cast<std::int32_t>(by.short_reciprocal);
+#ifdef __CUDA_ARCH__
+    std::uint32_t const quotient = __mulhi(x, reciprocal);
+#else
+    auto const quotient = static_cast<std::uint32_t>(std::int64_t{x} * reciprocal >> 32);
+#endif
+    return static_cast<std::uint32_t>(x) + by.value - quotient * by.value;
   }
 };
 
@@ -90,20 +108,29 @@ struct byte_remainders {
 /// within ±2^53. Nothing is rounded, in whatever order the BLAS adds.
 struct double_remainders {
   using factor = double;
+  struct run {
+    factor values[run_length];
+  };
   using sum = double;
   using kept = std::uint32_t;
   static constexpr std::uint32_t largest_modulus = 1 << 22;
   static constexpr std::size_t max_depth = 1 << 11;
   static constexpr std::size_t line_multiple = 1;
+  static constexpr int batch = 1;
 
   template <int Words>
-  CROSSFOOT_INLINE static factor of_factor(wide<2> const& x, factor_modulus const& by) noexcept {
+  CROSSFOOT_INLINE static run of_factors(wide<2> const* x, factor_modulus const& by) noexcept {
     std::uint32_t const half = by.value / 2;
-    std::uint64_t folded = by.minus_bias[Words - 1] + half;
+    run made;
     CROSSFOOT_UNROLL
-    for (int i = 0; i < Words; ++i)
-      folded += std::uint64_t{biased_word<Words>(x, i)} * by.places[i];
-    return static_cast<int>(by.reduce(folded) - half);
+    for (int i = 0; i < run_length; ++i) {
+      std::uint64_t folded = by.minus_bias[Words - 1] + half;
+      CROSSFOOT_UNROLL
+      for (int w = 0; w < Words; ++w)
+        folded += std::uint64_t{biased_word<Words>(x[i], w)} * by.places[w];
+      made.values[i] = static_cast<int>(by.reduce(folded) - half);
+    }
+    return made;
   }
 
   CROSSFOOT_INLINE static std::uint32_t of_sum(sum x, modulus const& by) noexcept {
@@ -120,9 +147,6 @@ struct modulus_list {
 struct remainder_weights {
   static constexpr int max_digits = 10;  ///< Of 32 bits.
   static constexpr int share_bits = 32;
-  /// So many sums are loaded before any is used. Entries past `count` are zero, and add nothing.
-  static constexpr int batch = 5;
-  static_assert(max_moduli % batch == 0);
 
   struct entry : modulus {
     std::uint32_t share;  ///< The weight over P, cut to `share_bits` binary places.
@@ -131,8 +155,8 @@ struct remainder_weights {
   };
 
   int count = 0;
-  int digits = 0;  ///< Enough for X and its sign.
-  entry entries[max_moduli];
+  int digits = 0;             ///< Enough for X and its sign.
+  entry entries[max_moduli];  ///< Those past `count` are zero, and add nothing.
   std::uint32_t minus_product[max_digits];
 
   /// The signed X whose sums from the BLAS lie `stride` apart.
@@ -142,20 +166,28 @@ struct remainder_weights {
   template <class Remainders>
   [[nodiscard]] CROSSFOOT_INLINE wide<5> rebuild(typename Remainders::sum const* sums,
                                                  std::size_t stride) const noexcept {
-    return digits <= max_digits / 2 ? rebuild<Remainders, max_digits / 2>(sums, stride)
-                                    : rebuild<Remainders, max_digits>(sums, stride);
+    return digits <= max_digits / 2 && count <= max_moduli / 2
+               ? rebuild<Remainders, max_digits / 2, max_moduli / 2>(sums, stride)
+               : rebuild<Remainders, max_digits, max_moduli>(sums, stride);
   }
 
  private:
-  template <class Remainders, int Digits>
+  /// On a GPU the loops unroll whole, so that each weight is a constant operand and not a load.
+  template <class Remainders, int Digits, int Moduli>
   [[nodiscard]] CROSSFOOT_INLINE wide<5> rebuild(typename Remainders::sum const* sums,
                                                  std::size_t stride) const noexcept {
+    constexpr int batch = Remainders::batch;
+    static_assert(Moduli % batch == 0);
     std::uint64_t columns[Digits] = {}, turns = std::uint64_t{1} << (share_bits - 1);
-    for (int first = 0; first < count; first += batch) {
+    CROSSFOOT_UNROLL
+    for (int first = 0; first < Moduli; first += batch) {
+      if (first >= count) break;
       typename Remainders::sum loaded[batch];
       CROSSFOOT_UNROLL
-      for (int i = 0; i < batch; ++i)
-        loaded[i] = first + i < count ? sums[(first + i) * stride] : 0;
+      for (int i = 0; i < batch; ++i) {
+        loaded[i] = *sums;
+        step_on(sums, first + i + 1 < count ? stride : 0);
+      }
       CROSSFOOT_UNROLL
       for (int i = 0; i < batch; ++i) {
         entry const& by = entries[first + i];

@@ -56,9 +56,11 @@ void product_operand::set_width(int width) {
   on_.run(mark_segments{{ref_, surveys_.get()}, with_gaps_, listed_before_.get()}, segments);
   on_.exclusive_sums(listed_before_.get(), segments + 1);
   ref_.listed_before = listed_before_.get();
-  listed_ = on_.make<listed_segment>(on_.fetch(listed_before_.get() + segments));
+  std::size_t const entries = on_.fetch(listed_before_.get() + segments);
+  listed_ = on_.make<listed_segment>(entries);
   ref_.listed = listed_.get();
-  on_.run(list_segments{{ref_, surveys_.get()}, listed_.get(), spans_.get()}, segments);
+  on_.run(place_segments{listed_before_.get(), listed_.get()}, segments);
+  on_.run(list_segments{{ref_, surveys_.get()}, listed_.get(), spans_.get()}, entries);
 }
 
 }  // namespace crossfoot::detail

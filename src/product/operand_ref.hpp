@@ -6,6 +6,7 @@
 // product by product, and only to the cells whose rounding it could change.
 #pragma once
 
+#include "core/device_hints.hpp"
 #include "matrix/lines.hpp"
 
 namespace crossfoot::detail {
@@ -16,8 +17,8 @@ struct factor {
   int position = 0;
   bool negative = false;
   special kind = special::none;
-
-  [[nodiscard]] CROSSFOOT_INLINE int end() const noexcept { return position + bit_width(size); }
+  /// All its bits lie below this position. It is 0 for zero, and past any window if it is special.
+  int end = 0;
 
   /// As much of the value as `special_product` needs.
   [[nodiscard]] CROSSFOOT_INLINE float_term sign_term() const noexcept {
@@ -36,7 +37,7 @@ struct listed_segment {
 };
 
 /// The bits [lowest, end) that some finite values have among them.
-struct bit_span {
+struct alignas(4) bit_span {
   static constexpr std::int16_t none = 0x7fff;
 
   std::int16_t lowest = none;
@@ -117,10 +118,7 @@ struct operand_ref {
       CROSSFOOT_UNROLL
       for (int i = 0; i < Count; ++i) {
         loaded[i] = present >> i & 1 ? load_row<storage>(cells.data, at) : zero;
-        at += values.step;
-#ifdef __CUDA_ARCH__
-        asm volatile("" : "+l"(at));  // Otherwise each offset keeps registers of its own.
-#endif
+        step_on(at, values.step);
       }
       CROSSFOOT_UNROLL
       for (int i = 0; i < Count; ++i) {
@@ -144,7 +142,7 @@ struct operand_ref {
   }
 
   [[nodiscard]] CROSSFOOT_INLINE bool is_large(factor const& x, int base) const noexcept {
-    return (x.kind != special::none) | (!is_zero(x.size) & (x.end() > base + width));
+    return x.end > base + width;
   }
 
   [[nodiscard]] CROSSFOOT_INLINE bool is_outlier(factor const& x, int base) const noexcept {
@@ -180,18 +178,22 @@ struct operand_ref {
   template <binary_float Float>
   CROSSFOOT_INLINE static factor to_factor(Float value) noexcept {
     float_parts const parts = split_float(value);
-    return {{parts.kind == special::none ? parts.significand : 0},
-            parts.position + ieee<Float>::unit - ieee<double>::unit,
+    int const position = parts.position + ieee<Float>::unit - ieee<double>::unit;
+    if (parts.kind != special::none)
+      return {{}, position, parts.negative, parts.kind, bit_span::none};
+    return {{parts.significand},
+            position,
             parts.negative,
-            parts.kind};
+            special::none,
+            parts.significand != 0 ? position + ieee<Float>::fraction_bits + 1 : 0};
   }
 
   /// The invalid value is undefined.
   template <integer Storage>
   CROSSFOOT_INLINE factor to_factor(Storage bits) const noexcept {
     int128 const value = values.cells.zero_extend ? int128(unsigned_t<Storage>(bits)) : bits;
-    if (!values.cells.range.holds(value)) return {{}, 0, false, special::undefined};
-    return {magnitude(value), 0, value < 0};
+    if (!values.cells.range.holds(value)) return {{}, 0, false, special::undefined, bit_span::none};
+    return {magnitude(value), 0, value < 0, special::none, bit_width(magnitude(value))};
   }
 
   [[nodiscard]] CROSSFOOT_INLINE bool is_skipped(factor const& x) const noexcept {
@@ -215,7 +217,11 @@ struct operand_ref {
 
   /// -1 for zero.
   CROSSFOOT_INLINE static int trailing_zeros(std::uint64_t x) noexcept {
-    return 63 - leading_zeros(x & (0 - x));
+#ifdef __CUDA_ARCH__
+    return __ffsll(static_cast<long long>(x)) - 1;
+#else
+    return __builtin_ffsll(static_cast<long long>(x)) - 1;
+#endif
   }
 };
 

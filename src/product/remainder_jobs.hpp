@@ -21,11 +21,8 @@ struct operand_block {
 /// Writes a block once for each modulus, line after line. An index takes `run` places of a line.
 template <class Remainders>
 struct write_remainders {
-  static constexpr std::size_t run = 8;
-
-  struct alignas(8) packed {
-    typename Remainders::factor values[run];
-  };
+  static constexpr std::size_t run = run_length;
+  using packed = typename Remainders::run;
 
   operand_ref of;
   operand_block block;
@@ -57,14 +54,8 @@ struct write_remainders {
  private:
   template <int Words>
   CROSSFOOT_INLINE void write(wide<2> const (&factors)[run], packed* to) const noexcept {
-    for (int m = 0; m < list.count; ++m, to += block.size() / run) {
-      factor_modulus const by = list.moduli[m];
-      packed made;
-      CROSSFOOT_UNROLL
-      for (std::size_t i = 0; i < run; ++i)
-        made.values[i] = Remainders::template of_factor<Words>(factors[i], by);
-      *to = made;
-    }
+    for (int m = 0; m < list.count; ++m, to += block.size() / run)
+      *to = Remainders::template of_factors<Words>(factors, factor_modulus{list.moduli[m]});
   }
 };
 

@@ -35,12 +35,15 @@ struct survey_segments : segments_ref {
   CROSSFOOT_HOST_DEVICE errc operator()(std::size_t index) const noexcept {
     std::size_t const line = of.lies_along() ? index / of.segments : index % of.lines;
     std::size_t const segment = of.lies_along() ? index % of.segments : index / of.lines;
+    int lowest = bit_span::none, end = 0;
     segment_survey found{};
     for_each_value(line, segment, [&](int, bool present, factor const& x) {
       found.has_gap |= !present;
       found.has_special |= present && x.kind != special::none;
-      if (!is_zero(x.size)) found.bits.cover(of.lowest(x), x.end());
+      lowest = is_zero(x.size) ? lowest : lesser(lowest, of.lowest(x));
+      end = is_zero(x.size) ? end : greater(end, x.end);
     });
+    found.bits.cover(lowest, end);
     surveys[line * of.segments + segment] = found;
     return found.has_special && !of.values.cells.floating ? errc::invalid_value : errc::none;
   }
@@ -57,14 +60,17 @@ struct survey_lines : segments_ref {
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t line) const noexcept {
     bit_span all;
     int ends[hands] = {};
-    for (std::size_t first = 0; first < of.segments; first += hands) {
+    constexpr int batch = 4 * hands;  // Loads in flight, since a matrix may have few lines.
+    for (std::size_t first = 0; first < of.segments; first += batch) {
+      bit_span loaded[batch];
       CROSSFOOT_UNROLL
-      for (int hand = 0; hand < hands; ++hand) {
-        bit_span const bits = first + hand < of.segments
-                                  ? surveys[line * of.segments + first + hand].bits
-                                  : bit_span{};
-        all.cover(bits.lowest, bits.end);
-        ends[hand] = greater<int>(ends[hand], bits.end);
+      for (int i = 0; i < batch; ++i) {
+        if (first + i < of.segments) loaded[i] = surveys[line * of.segments + first + i].bits;
+      }
+      CROSSFOOT_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        all.cover(loaded[i].lowest, loaded[i].end);
+        ends[i % hands] = greater<int>(ends[i % hands], loaded[i].end);
       }
     }
     if (all.is_empty()) all = {0, 0};
@@ -108,14 +114,25 @@ struct mark_segments : segments_ref {
   }
 };
 
-/// For each segment. Also counts the outliers of each line.
+/// For each segment. If it is listed, leaves its number in the `first` of its entry.
+struct place_segments {
+  std::uint32_t const* listed_before;
+  listed_segment* entries;
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
+    if (listed_before[index] != listed_before[index + 1])
+      entries[listed_before[index]].first = index;
+  }
+};
+
+/// For each entry. Also counts the outliers of each line.
 struct list_segments : segments_ref {
   listed_segment* entries;
   line_span* spans;
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
-    if (of.listed_before[index] == of.listed_before[index + 1]) return;
-    std::size_t const line = index / of.segments, segment = index % of.segments;
+    std::size_t const line = entries[index].first / of.segments;
+    std::size_t const segment = entries[index].first % of.segments;
     int const base = of.base(line);
     listed_segment entry{segment * segment_length, 0, 0};
     std::uint32_t outliers = 0, large = 0;
@@ -128,7 +145,7 @@ struct list_segments : segments_ref {
     });
     if (outliers != large) fetch_add(&spans[line].tiny, outliers - large);
     if (large != 0) fetch_add(&spans[line].large, large);
-    entries[of.listed_before[index]] = entry;
+    entries[index] = entry;
   }
 };
 

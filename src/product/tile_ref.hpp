@@ -56,7 +56,7 @@ struct tile_ref {
   std::size_t first_j;
   std::size_t rows;  ///< With padding, as `columns`.
   std::size_t columns;
-  bool of_bytes;
+  bool of_bytes;     ///< Always, on a GPU.
   void const* sums;  ///< From the BLAS: all cells for one modulus, then for the next.
   remainder_weights weights;
 
@@ -91,7 +91,10 @@ struct tile_ref {
 
   /// The signed sum of the products that the BLAS saw, in units of 2^`base`.
   [[nodiscard]] CROSSFOOT_INLINE wide<5> inside(cell const& one) const noexcept {
-    return of_bytes ? rebuild<byte_remainders>(one) : rebuild<double_remainders>(one);
+#ifndef __CUDA_ARCH__
+    if (!of_bytes) return rebuild<double_remainders>(one);
+#endif
+    return rebuild<byte_remainders>(one);
   }
 
   /// Bounds on the size of a value that is `found` but for the tiny outliers, each of which is

@@ -141,7 +141,8 @@ TEST_F(InKernels, ManyGroupsAreExactInEitherForm) {
     std::size_t const rows = any_of({32, 320, 333}), times = any_of({1, 1100});
     sample_column values{of};
     int const field = any_of({60, 900, 1023, 1080, 2030}), spread = any_of({0, 14, 15, 60});
-    big const limit = std::min(limit_of(of), power(2, any_of({20, 47, 48, 106, 107, 108})));
+    big const limit = std::min(is_float(of) ? big{0} : limit_of(of),
+                               power(2, any_of({20, 47, 48, 106, 107, 108})));
     while (values.size() < rows) {
       // The first warp sets the base, and later rows reach its top.
       int const top = field + (values.size() < 32 ? 0 : std::min(spread, 16));
