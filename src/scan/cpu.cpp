@@ -1,6 +1,6 @@
 // Scans on host threads. Each thread totals its part of the rows, and then writes it from the total
 // of the parts before. A running total mostly fits one 128-bit integer; the rows where it does not,
-// or where something fails, go through `scan_step`.
+// or where something fails, go through `write_rows`.
 #include "core/host_hints.hpp"
 #include "reduce/cpu_sum.hpp"
 #include "runtime/cpu_backend.hpp"
@@ -19,6 +19,28 @@ constexpr std::size_t block_rows = std::size_t{1} << block_bits;
 /// A narrow total has a magnitude of at most this many bits. Adding any int128 to it cannot wrap
 /// around to another narrow total.
 constexpr int narrow_bits = 126;
+
+/// The total of some rows since the last head among them.
+template <class Storage>
+struct scan_node {
+  sum_state<Storage> sum;
+  bool has_head = false;
+
+  /// Sets `has_head` for these rows, and returns the first that counts: the last head, or `first`.
+  std::size_t find_head(scan_pass const& pass, std::size_t first, std::size_t last) noexcept {
+    std::size_t row = pass.heads != nullptr ? last : first;
+    while (row > first && !has_head) has_head = pass.is_head(--row);
+    return row;
+  }
+
+  void append(scan_node const& later) noexcept {
+    if (later.has_head) {
+      *this = later;
+    } else {
+      sum.merge(later.sum);
+    }
+  }
+};
 
 /// The bits [lowest, end) hold all that are set in some magnitudes.
 struct bit_span {
@@ -175,11 +197,9 @@ scan_node<Storage> total_rows(scan_pass const& pass, row_range rows) {
 
 /// Writes any rows, and adds them to `running`.
 template <class Storage>
-void write_wide(scan_pass pass, row_range rows, scan_node<Storage>& running) {
-  using job = scan_step<Storage>;
+void write_wide(scan_pass const& pass, row_range rows, scan_node<Storage>& running) {
   scan_node<Storage> const added = total_rows<Storage>(pass, rows);  // The output may be the input.
-  pass.rows = rows.last;
-  job{job::step::write_chunks, pass, &rows.first, &running, 1, nullptr}(0);
+  write_rows(pass, rows, running_sum<Storage>{running.sum});
   running.append(added);
 }
 

@@ -1,282 +1,146 @@
-// The fast scan: one pass, in an integer window.
-//
-// At the first tile with a row that the window cannot take, it stops, with that tile and all later
-// ones unwritten and the state exact. The chunked scan then goes on from there, so a guess at the
-// window is safe even in place, and nothing waits for the host.
-#include <crossfoot/device/detail/atomic_word.cuh>
-#include "scan/look_back.cuh"
-
-#include "runtime/gpu_backend.hpp"
-#include "scan/scan_window.cuh"
-
-#include <cuda_pipeline_primitives.h>
-
-#include <algorithm>
+// Scans of fixed-point values and integers on the device: one pass, in 192 bits, which hold any sum
+// of them.
+#include "runtime/gpu_run.cuh"
+#include "scan/tile.cuh"
 
 namespace crossfoot::detail {
 namespace {
 
-constexpr int scan_threads = 256;
+using integer_total = run_total<wide<3>>;
+using integer_chain = tile_chain<wide<3>>;
 
-/// A block's rows in shared memory. A warp moves its own to and from global memory side by side,
-/// and in between each thread walks `items` consecutive ones. A spare slot after those keeps the
-/// banks apart.
-template <class Storage, int N>
-class scan_tile {
-  using window = scan_window<Storage, N>;
-  using slot = typename window::slot;
+template <class Storage>
+using integer_tile = scan_tile<Storage, int128>;
 
- public:
-  static constexpr unsigned items = window::items;
-
-  __device__ __forceinline__ scan_tile(scan_pass const& pass, std::size_t index) noexcept
-      : pass_{pass},
-        first_{(index * blockDim.x + warp_index() * warp_lanes) * items},
-        rows_{static_cast<unsigned>(
-            lesser<std::size_t>(pass.rows - lesser(pass.rows, first_), warp_lanes * items))} {}
-
-  /// Rows that are null or past the end become zero. Returns this thread's other rows.
-  __device__ __forceinline__ unsigned load() noexcept {
-    auto const* const values =
-        static_cast<char const*>(pass_.values.data) + (first_ + lane_index()) * sizeof(Storage);
-
-    side_by_side([&](slot& place, unsigned row) {
-      char const* const from = values + row * sizeof(Storage);
-      if constexpr (sizeof(Storage) == 16) {
-        if (reinterpret_cast<std::uintptr_t>(values) % 16 != 0) {
-          __pipeline_memcpy_async(reinterpret_cast<char*>(&place) + 8, from + 8, 8);
-          return __pipeline_memcpy_async(&place, from, 8);
-        }
-      }
-      __pipeline_memcpy_async(&place, from, sizeof(Storage));
-    });
-    __pipeline_commit();
-
-    unsigned const own_rows = lesser(+items, rows_ - lesser(rows_, lane_index() * items));
-    unsigned present = own_rows == 0 ? 0 : ~0U >> (32 - own_rows);
-    if (pass_.heads != nullptr && own_rows != 0)
-      heads_ = pass_.heads[own_row() / 32] >> own_row() % 32 & present;
-    if (pass_.values.validity.has_nulls()) {
-      present = 0;
-      for (unsigned i = 0; i < own_rows; i += 8)
-        present |= pass_.values.validity.bits(own_row() + i, lesser(own_rows - i, 8U)) << i;
-    }
-    __pipeline_wait_prior(0);
-    __syncwarp();
-    for (unsigned absent = ~present & ~0U >> (32 - items); absent != 0; absent &= absent - 1)
-      own()[__ffs(absent) - 1] = 0;
-    return __popc(present);
-  }
-
-  /// Of this thread's rows.
-  [[nodiscard]] __device__ __forceinline__ run_total<N> total(window const& in) const noexcept {
-    wide<N> sum{};
-    bool taken = true;
-    with_plain([&]<bool Plain>(std::bool_constant<Plain>) {
-#pragma unroll 8
-      for (unsigned i = 0; i < items; ++i) {
-        if (!Plain && (heads_ >> i & 1) != 0) sum = {};
-        sum = sum + in.enter(value(i), taken);
-      }
-    });
-    return {sum, (heads_ != 0 ? run_total<N>::has_head : 0) | (taken ? 0 : run_total<N>::given_up)};
-  }
-
-  /// `sum` is the total before this thread's rows.
-  template <bool ToDouble>
-  __device__ __forceinline__ void write(window const& in, wide<N> sum) const noexcept {
-    unsigned unfit = 0;
-    with_plain([&]<bool Plain>(std::bool_constant<Plain>) {
-#pragma unroll 4
-      for (unsigned i = 0; i < items; ++i) {
-        bool taken = true;
-        if (!Plain && (heads_ >> i & 1) != 0) sum = {};
-        wide<N> shown = sum;
-        sum = sum + in.enter(value(i), taken);
-        if (Plain || !pass_.exclusive) shown = sum;
-        if (!in.template leave<ToDouble>(shown, own()[i])) unfit |= 1U << i;
-      }
-    });
-    for (; unfit != 0; unfit &= unfit - 1) {
-      std::size_t const row = own_row() + __ffs(unfit) - 1;
-      if (row < pass_.rows) raise_to(pass_.failure, pass_.failure_at(row, errc::overflow));
-    }
-    __syncwarp();
-    if (pass_.out.width == 4) {
-      store<std::uint32_t>();
-    } else if (pass_.out.width == 8) {
-      store<std::uint64_t>();
-    } else if constexpr (sizeof(slot) == 16) {
-      reinterpret_cast<std::uintptr_t>(pass_.out.data) % 16 == 0 ? store<ulonglong2>()
-                                                                 : store<wide<2>>();
-    }
-  }
-
- private:
-  [[nodiscard]] __device__ __forceinline__ slot* own() const noexcept {
-    return dynamic_shared<slot>() + threadIdx.x * (items + 1);
-  }
-  [[nodiscard]] __device__ __forceinline__ std::size_t own_row() const noexcept {
-    return first_ + lane_index() * items;
-  }
-
-  template <class T>
-  [[nodiscard]] __device__ __forceinline__ static T low_bytes(slot const& place) noexcept {
-    slot const bits = place;
-    T value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-  }
-
-  [[nodiscard]] __device__ __forceinline__ Storage value(unsigned item) const noexcept {
-    return low_bytes<Storage>(own()[item]);
-  }
-
-  /// Compiles `walk` twice, so that a plain inclusive scan pays nothing for the other kinds.
-  template <class Walk>
-  __device__ __forceinline__ void with_plain(Walk walk) const noexcept {
-    __all_sync(all_lanes, heads_ == 0 && !pass_.exclusive) ? walk(std::true_type{})
-                                                           : walk(std::false_type{});
-  }
-
-  /// Calls `move(slot, row)` for every 32nd row, counted from that of this lane's number.
-  template <class Move>
-  __device__ __forceinline__ void side_by_side(Move move) const noexcept {
-    slot* const place = dynamic_shared<slot>() + warp_index() * warp_lanes * (items + 1) +
-                        lane_index() + lane_index() / items;
-    auto const move_item = [&](unsigned i) {
-      move(place[i * (warp_lanes + warp_lanes / items)], i * warp_lanes);
-    };
-    if (rows_ == items * warp_lanes) {
-#pragma unroll
-      for (unsigned i = 0; i < items; ++i) move_item(i);
-    } else {
+/// The total of a thread's rows. Clears `valid` if one of them is invalid.
+template <class Storage>
+__device__ __forceinline__ integer_total total_rows(scan_pass const& pass,
+                                                    integer_tile<Storage> const& tile,
+                                                    scan_counts& counts, bool& valid) noexcept {
+  valid_range<Storage> const range{static_cast<unsigned_t<Storage>>(pass.values.range.bias),
+                                   static_cast<unsigned_t<Storage>>(pass.values.range.span)};
+  integer_total total{{}, tile.has_head() ? integer_total::has_head : 0};
+  unsigned const first = tile.last_head();
+  tile.template walk<false>([&](unsigned item, Storage value, int128&) {
+    valid &= range.holds(value);
+    if (item >= first) total.sum = total.sum + sign_extend<3>(to_wide(value));
+  });
+  if (valid) return total;
 #pragma unroll 1
-      for (unsigned i = 0; lane_index() + i * warp_lanes < rows_; ++i) move_item(i);
-    }
+  for (unsigned item = first; item < tile.items; ++item) {
+    if (range.holds(tile.value(item))) continue;
+    total.sum = total.sum - sign_extend<3>(to_wide(tile.value(item)));
+    total.flags |= only(special::undefined);
+    counts.add(pass, special::undefined);
   }
-
-  template <class T>
-  __device__ __forceinline__ void store() const noexcept {
-    side_by_side([out = static_cast<T*>(pass_.out.data) + first_ + lane_index()](
-                     slot const& place, unsigned row) { out[row] = low_bytes<T>(place); });
-  }
-
-  scan_pass const& pass_;
-  std::size_t first_;
-  unsigned rows_;
-  unsigned heads_ = 0;
-};
-
-/// Starts a later tile on its way to L2. Every tile waits for the slowest load before it, and loads
-/// from L2 vary far less than those from memory.
-__device__ __forceinline__ void prefetch_tile([[maybe_unused]] scan_pass const& pass,
-                                              [[maybe_unused]] std::size_t index,
-                                              [[maybe_unused]] unsigned tile_rows) noexcept {
-#if __CUDA_ARCH__ >= 900
-  if ((index + 1) * tile_rows > pass.rows) return;
-  unsigned const bytes = tile_rows * pass.values.width;
-  std::uintptr_t const start = reinterpret_cast<std::uintptr_t>(pass.values.data) + index * bytes;
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(start / 16 * 16), "r"(bytes));
-#endif
+  return total;
 }
 
-/// Any launch of whole warps works, with the shared memory of a `scan_tile`. It does nothing unless
-/// the window has N limbs. Each tile prefetches the one `ahead` of it.
-template <class Storage, int N>
+/// Writes a warp's rows, all valid, to an output of up to 16 bytes. `sum` is the total before this
+/// thread's. A `Plain` walk is inclusive and meets no head.
+template <bool Plain, class Storage>
+__device__ __forceinline__ void write_totals(scan_pass const& pass,
+                                             integer_tile<Storage> const& tile,
+                                             wide<3> sum) noexcept {
+  auto const lowest = static_cast<uint128>(to_int128(pass.out.limit_for(true)));
+  valid_range<int128> const fitting{lowest,
+                                    lowest + static_cast<uint128>(to_int128(pass.out.limit))};
+  auto const invalid = static_cast<int128>(~uint128{0} << (8 * pass.out.width - 1));
+  unsigned unfit = 0;
+  tile.template walk<true>([&](unsigned item, Storage value, int128& slot) {
+    if (!Plain && tile.is_head(item)) sum = {};
+    wide<3> shown = sum;
+    sum = sum + sign_extend<3>(to_wide(value));
+    if (Plain || !pass.exclusive) shown = sum;
+    bool const fits = fits_signed<2>(shown) && fitting.holds(to_int128(shown));
+    slot = fits ? to_int128(shown) : invalid;
+    if (!fits) unfit |= 1U << item;
+  });
+  for (; unfit != 0; unfit &= unfit - 1) {
+    std::size_t const row = tile.own_rows().first + __ffs(unfit) - 1;
+    if (row < tile.own_rows().last) raise_to(pass.failure, pass.failure_at(row, errc::overflow));
+  }
+}
+
+/// Writes any rows of one thread, straight from the input to the output.
+__device__ __noinline__ void write_any_rows(scan_pass const& pass, row_range rows,
+                                            integer_total before) noexcept {
+  running_sum<int128> sum{{}};
+  sum.value = before.sum;
+  sum.kind = combined(before.met());
+  write_rows(pass, rows, sum);
+}
+
+/// One thread runs this.
+__global__ void open_integers(sum_state<int128> const* state, integer_chain chain) {
+  chain.pass_on(0, {running_sum<int128>{*state}.value, static_cast<unsigned>(state->met())});
+}
+
+/// Any launch of up to `scan_warps` whole warps works, with the shared memory of a `scan_tile`.
+template <class Storage>
 __global__ void __launch_bounds__(scan_threads, 3)
-    scan_kernel(__grid_constant__ scan_pass const pass, scan_control* control, tile_chain<N> chain,
-                std::size_t tiles, unsigned ahead) {
-  __shared__ std::size_t next;
-  if (control->limbs != N) return;
-  scan_window<Storage, N> const window{pass, *control};
-  auto& state = *static_cast<sum_state<Storage>*>(pass.state);
-  auto const stop_at = [&](std::size_t row, wide<N> total) {
-    if (threadIdx.x != 0) return;
-    for (std::uint64_t& word : state.words) word = 0;
-    state.add_wide_at(sign_extend<N + 1>(total), control->base);
-    control->rows_done = row;
-    atomicAdd(&control->next_tile, tiles);  // No more tiles are taken.
-  };
-
-  std::uint64_t rows_written = 0;
-  for (;;) {
-    // Take the next tile. Tiles start in order, so each one that is waited for is running.
-    __syncthreads();
-    if (threadIdx.x == 0) next = atomicAdd(&control->next_tile, 1ULL);
-    __syncthreads();
-    std::size_t const index = next;
-    if (index >= tiles) break;
-
-    // Load its rows into shared memory.
-    scan_tile<Storage, N> tile{pass, index};
-    if (threadIdx.x == 0) prefetch_tile(pass, index + ahead, blockDim.x * tile.items);
-    unsigned const present = tile.load();
+    integer_scan_kernel(__grid_constant__ scan_pass const pass, tile_queue queue,
+                        integer_chain chain) {
+  auto& state = *static_cast<sum_state<int128>*>(pass.state);
+  scan_counts counts;
+  while (std::size_t const index = queue.take(pass)) {
+    // Load the tile into shared memory.
+    integer_tile<Storage> tile{pass, index};
+    counts.add_rows(tile.load());
 
     // Total the rows of each thread, scan those totals, and look back for the total before the
-    // tile.
-    auto const [before, own, before_thread] =
-        chain.scan(index, tile.total(window), resize<N>(control->opening));
-
-    // The first tile that the window cannot take, or else the last of all, leaves the state.
-    if ((before.flags & own.given_up) != 0) break;
-    if ((own.flags & own.given_up) != 0) {
-      stop_at(index * blockDim.x * tile.items, before.sum);
-      break;
+    // tile. The last tile leaves the state.
+    bool valid = true;
+    auto const [before, own, through] = chain.scan(index, total_rows(pass, tile, counts, valid),
+                                                   [](integer_total const&) { return true; });
+    if (index == queue.tiles && threadIdx.x == 0) {
+      for (std::uint64_t& word : state.words) word = 0;
+      state.add_wide_at(sign_extend<4>(through.sum), 0);
+      counts.leave(pass, through.met(), state.counts);
     }
-    if (index + 1 == tiles) stop_at(pass.rows, before.then(own).sum);
 
     // Walk the rows again from the total before them, and write the results.
-    if (binary_float<Storage> && pass.out.width == 8) {
-      tile.template write<binary_float<Storage>>(window, before_thread.sum);
-    } else {
-      tile.template write<false>(window, before_thread.sum);
+    if (pass.out.width > 16 || __any_sync(all_lanes, !valid || before.met() != 0)) {
+      write_any_rows(pass, tile.own_rows(), before);
+      continue;
     }
-    rows_written += present;
+    pass.exclusive || __any_sync(all_lanes, tile.has_head())
+        ? write_totals<false>(pass, tile, before.sum)
+        : write_totals<true>(pass, tile, before.sum);
+    pass.out.width == 16  ? tile.template store<wide<2>>()
+    : pass.out.width == 8 ? tile.template store<std::uint64_t>()
+                          : tile.template store<std::uint32_t>();
   }
-
-  // Count the rows, as an accumulator does.
-  rows_written = block_total(wide<1>{rows_written})[0];
-  if (threadIdx.x == 0) atomic_add_word{}(state.counts, rows_written);
+  counts.finish(state.counts);
 }
 
-template <class Storage, int... Limbs>
-void fast_scan(gpu_backend& on, scan_pass const& pass) {
-  using window = scan_window<Storage, 2>;
-  constexpr std::size_t shared_per_thread = (window::items + 1) * sizeof(typename window::slot);
+template <class Storage>
+void scan_integers(gpu_backend& on, scan_pass const& pass) {
   launcher const& device = on.device();
-  unsigned const threads = device.threads(scan_threads, shared_per_thread);
-  std::size_t const tiles = divide_up<std::size_t>(pass.rows, threads * window::items);
-  auto const ahead = static_cast<unsigned>(device.l2_bytes() / tune::scan_prefetch_fraction /
-                                           (threads * window::items * sizeof(Storage)));
-  buffer const zeros = on.make_filled<std::byte>(
-      sizeof(scan_control) + tiles * tile_chain<4>::word_count * sizeof(std::uint64_t));
-  auto* const control = static_cast<scan_control*>(zeros.get());
+  unsigned const threads = device.threads(scan_threads, tile_bytes_per_thread);
+  tile_queue queue{device, pass, threads * integer_tile<Storage>::items};
+  std::size_t const chain_words = (queue.tiles + 1) * integer_chain::word_count;
+  auto const zeros = on.make_filled<std::uint64_t>(chain_words + 1);
+  integer_chain const chain{zeros.get()};
+  queue.taken = reinterpret_cast<unsigned long long*>(zeros.get() + chain_words);
 
-  device.launch(choose_window<Storage>,
-                {1, binary_float<Storage> ? device.threads(window_threads) : warp_lanes, 0}, pass,
-                on.tuned.samples_or(tune::scan_samples), control);
-  (device.launch(
-       scan_kernel<Storage, Limbs>,
-       device.fill_device(scan_kernel<Storage, Limbs>, tiles, threads, threads * shared_per_thread),
-       pass, control, {reinterpret_cast<std::uint64_t*>(control + 1)}, tiles, ahead),
-   ...);
-  scan_in_chunks(
-      on, pass,
-      std::clamp<std::size_t>(pass.rows / tune::scan_chunk_rows, 1, tune::max_scan_chunks),
-      &control->rows_done);
+  auto* const kernel = integer_scan_kernel<Storage>;
+  device.launch(open_integers, {1, 1, 0}, static_cast<sum_state<int128>*>(pass.state), chain);
+  device.launch(kernel,
+                device.fill_device(kernel, queue.tiles, threads, threads * tile_bytes_per_thread),
+                pass, queue, chain);
 }
 
 }  // namespace
 
 void scan_column(gpu_backend& on, scan_pass const& pass) {
   auto const scope = on.enter();
-  int const width = pass.values.width;
-  if (pass.values.floating)
-    return (width == 8 ? fast_scan<double, 2, 4> : fast_scan<float, 2, 4>)(on, pass);
-  (width == 16  ? fast_scan<int128, 3>
-   : width == 8 ? fast_scan<std::int64_t, 3>
-                : fast_scan<std::int32_t, 3>)(on, pass);
+  if (pass.values.floating) return scan_floats(on, pass);
+  (pass.values.width == 16  ? scan_integers<int128>
+   : pass.values.width == 8 ? scan_integers<std::int64_t>
+                            : scan_integers<std::int32_t>)(on, pass);
 }
+
+template struct gpu_job<scatter_rows>;
 
 }  // namespace crossfoot::detail

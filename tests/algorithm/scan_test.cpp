@@ -1,6 +1,6 @@
 #include <crossfoot/crossfoot.hpp>
 
-#include "scan/jobs.hpp"
+#include "core/backend.hpp"
 #include "support/columns.hpp"
 
 namespace crossfoot::test {
@@ -165,9 +165,9 @@ TEST_P(Scan, ByRunsOfKeysAndByGroups) {
   }
 }
 
-TEST_P(Scan, EachWindowWidthAndALateOutlier) {
+TEST_P(Scan, EachRangeOfSizesAndALateOutlier) {
   random_values random{3};
-  for (int const binades : {0, 30, 46, 47, 120, 185, 186, 400, 1900}) {
+  for (int const binades : {0, 30, 46, 60, 120, 400, 1900}) {
     for (double const outlier : {0.0, 1e-300, 1e300, HUGE_VAL}) {
       std::vector<double> values(30'000), totals(values.size());
       for (double& value : values)
@@ -217,30 +217,6 @@ TEST_P(Scan, TotalsThatLeave128BitsAndReturn) {
       sum += value_at(row);
       ASSERT_EQ(from_bytes(&totals[2 * row], 32), sum) << row;
     }
-  }
-}
-
-/// Only a GPU scans through the tree, but it can be checked with none.
-TEST(ScanInChunks, GivesEveryPrefixThroughEachDepthOfTree) {
-  constexpr std::size_t rows = 20'000;
-  std::vector<std::int64_t> values(rows);
-  std::iota(values.begin(), values.end(), 1);
-  for (std::size_t const chunks : {1, 7, 40, 1000}) {
-    std::vector<std::int64_t> totals(rows);
-    detail::sum_state<int128> state;
-    std::uint64_t failure = 0;
-    detail::scan_pass const pass{detail::input_ref{values},
-                                 rows,
-                                 {type::int64(), totals.data()},
-                                 false,
-                                 nullptr,
-                                 &state,
-                                 &failure,
-                                 0,
-                                 nullptr};
-    std::size_t const start = 0;
-    detail::scan_in_chunks(*detail::backend_of(cpu{}), pass, chunks, &start);
-    for (std::size_t k = 1; k <= rows; ++k) ASSERT_EQ(big{totals[k - 1]}, big{k} * (k + 1) / 2);
   }
 }
 
