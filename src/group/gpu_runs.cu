@@ -1,7 +1,10 @@
 // Sums over runs of consecutive rows on the device. Work is split by rows and not by runs, so a
 // million tiny runs and one huge one both fill the device.
 #include "group/tile_terms.cuh"
+#include "reduce/double_digits.cuh"
 #include "runtime/gpu_backend.hpp"
+
+#include <cfloat>
 
 namespace crossfoot::detail {
 namespace {
@@ -10,6 +13,14 @@ constexpr int run_threads = 256;
 /// The consecutive rows of one warp.
 constexpr std::uint32_t span_bits = 11;
 constexpr std::uint32_t span_rows = 1U << span_bits;
+constexpr std::uint32_t tile_size = tile_rows::items * warp_lanes;
+
+/// A warp's loads wait for each other, so this brings a later tile nearer in the meantime.
+__device__ __forceinline__ void prefetch_tile(input_ref const& values, std::uint32_t first,
+                                              std::uint32_t end) noexcept {
+  if (first + 3 * tile_size <= end)
+    values.prefetch(first + 2 * tile_size + tile_rows::items * lane_index());
+}
 
 /// A warp's walk along its span. Each lane holds its part of the open run in registers, as an
 /// integer whose lowest bit has the position `base`.
@@ -50,6 +61,43 @@ class run_walker {
     }
     open_ = close_runs(ids_, table_, base_, run_, open_, value, heads);
     run_ += __popc(heads);
+  }
+
+  /// Takes whole tiles of floats from row `first` on, as far as `last`, while the registers take
+  /// all their values. They have no head. Returns the first row that is left.
+  __device__ __forceinline__ std::uint32_t add_close_floats(measure_pass const& measure,
+                                                            std::uint32_t first, std::uint32_t last,
+                                                            std::uint32_t end) noexcept {
+    using digits = double_digits<4>;
+    static_assert(reach + Term::bits <= digits::bits && span_rows / warp_lanes <= digits::room);
+    static_assert(digits::most_unit - ieee<double>::unit + reach <= ieee<double>::max_position,
+                  "a special value is never close");
+    int const unit = base_ + ieee<double>::unit;
+    if (first + tile_size > last || unit > digits::most_unit) return first;
+    // The exponent fields, as doubles, of normal values at the positions that the registers take.
+    // A float's last bit lies higher than that of the same value as a double.
+    bool const narrow = measure.values.width == 4;
+    int const at_base = base_ + 1 - (narrow ? float_term::bits - term_t<float>::bits : 0);
+    int const least = greater(at_base, narrow ? DBL_MAX_EXP - 2 + FLT_MIN_EXP : 1);
+    int const past = at_base + static_cast<int>(positions_);
+    digits sum{unit};
+    for (; first + tile_size <= last; first += tile_size) {
+      tile_rows rows{first + lane_index(), {}};
+      for (bool& taken : rows.taken) taken = true;
+      prefetch_tile(measure.values, first, end);
+      rows.drop_nulls(measure.values.validity);
+      double values[tile_rows::items];
+      rows.load(measure.values, values);
+      exponent_range<double> fields;
+      for (double const value : values) fields.add(value);
+      if (!__all_sync(all_lanes, fields.lowest() >= least && fields.highest() < past)) break;
+      for (double const value : values)
+        sum.add(measure.kind == measure_kind::abs_sum ? without_sign(value) : value);
+    }
+#pragma unroll
+    for (int i = 0; i < sum.count; ++i)
+      open_ = open_ + (sign_extend<limbs>(to_wide(sum[i])) << i * sum.digit_bits);
+    return first;
   }
 
   __device__ __forceinline__ void finish() noexcept {
@@ -121,19 +169,41 @@ __device__ __forceinline__ void load_terms(measure_pass const& measure, tile_row
   }
 }
 
+/// A bit for each tile of the span from `start` to `end`. The whole warp calls this.
+__device__ __forceinline__ std::uint32_t tiles_with_heads(run_ref const& runs, std::uint32_t start,
+                                                          std::uint32_t end) noexcept {
+  static_assert(span_rows / tile_size <= warp_lanes);
+  std::uint32_t heads = 0;
+#pragma unroll
+  for (int i = 0; i < tile_rows::items; ++i) {
+    std::uint32_t const row = start + lane_index() * tile_size + i * warp_lanes;
+    if (row < end) heads |= __ldg(runs.heads + row / warp_lanes);
+  }
+  return __ballot_sync(all_lanes, heads != 0);
+}
+
 /// Any launch of whole warps works. `Term` is `Value` or its product.
 template <class Value, class Term>
 __global__ void __launch_bounds__(run_threads, 4)
     runs_kernel(__grid_constant__ id_ref const ids, __grid_constant__ measure_pass const measure,
                 std::uint32_t row_count, int base, std::uint64_t* report) {
-  constexpr std::uint32_t tile = tile_rows::items * warp_lanes;
   std::uint32_t const warps = gridDim.x * blockDim.x / warp_lanes;
   std::uint32_t flags = 0;
   for (std::uint32_t start = (blockIdx.x * blockDim.x + threadIdx.x) / warp_lanes * span_rows;
        start < row_count; start += warps * span_rows) {
     run_walker<Term> walker{ids, measure.table, base, start};
     std::uint32_t const end = lesser(start + span_rows, row_count);
-    for (std::uint32_t first = start; first < end; first += tile) {
+    constexpr bool sums_floats = has_fast_doubles && std::is_same_v<Term, float_term>;
+    std::uint32_t const headed = sums_floats ? tiles_with_heads(ids.runs, start, end) : 0;
+    for (std::uint32_t first = start; first < end; first += tile_size) {
+      // Floats have a shorter way up to the next tile with a head or an outlier.
+      if constexpr (sums_floats) {
+        std::uint32_t const clear = lowest_bit(headed >> (first - start) / tile_size);
+        first =
+            walker.add_close_floats(measure, first, lesser(first + clear * tile_size, end), end);
+        if (first == end) break;
+      }
+
       // Read the heads of the tile.
       tile_rows rows{first + lane_index(), {}};
       std::uint32_t heads[tile_rows::items];
@@ -143,10 +213,7 @@ __global__ void __launch_bounds__(run_threads, 4)
         heads[i] =
             first + i * warp_lanes < row_count ? __ldg(ids.runs.heads + first / warp_lanes + i) : 0;
       }
-      // The warp's next loads wait for these, so bring their rows nearer in the meantime.
-      if (first + 3 * tile <= end && measure.kind != measure_kind::count) {
-        measure.values.prefetch(first + 2 * tile + tile_rows::items * lane_index());
-      }
+      if (measure.kind != measure_kind::count) prefetch_tile(measure.values, first, end);
 
       // Load the terms, and add 32 rows at a time, closing each run that ends.
       Term terms[tile_rows::items];

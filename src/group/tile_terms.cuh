@@ -6,6 +6,7 @@
 
 #include <crossfoot/device/detail/group_kernel.cuh>
 
+#include "core/device_floats.cuh"
 #include "group/group_pass.hpp"
 
 namespace crossfoot::detail {
@@ -65,6 +66,17 @@ struct tile_rows {
       load_as<double>(column.data, terms, convert);
     } else {
       load_as<float>(column.data, terms, convert);
+    }
+  }
+
+  /// A column of floats, as values and not as terms.
+  __device__ __forceinline__ void load(input_ref const& column,
+                                       double (&values)[items]) const noexcept {
+    auto const convert = [](auto stored, double& value) { value = as_double(stored); };
+    if (column.width == 8) {
+      load_as<double>(column.data, values, convert);
+    } else {
+      load_as<float>(column.data, values, convert);
     }
   }
 

@@ -4,6 +4,8 @@
 #include <crossfoot/accumulator/product.hpp>
 #include <crossfoot/device/detail/sum_partial.cuh>
 
+#include "reduce/double_digits.cuh"
+
 namespace crossfoot::detail {
 
 template <class Storage>
@@ -151,7 +153,7 @@ class moments_partial<Float> {
 
  public:
   static constexpr int threads = 224;
-  static constexpr int items = 16;
+  static constexpr int items = 28;
   static constexpr std::size_t shared_per_thread =
       (sums::count + squares::count) * sizeof(std::int64_t);
 
@@ -168,14 +170,7 @@ class moments_partial<Float> {
   template <class Tile>
   __device__ __forceinline__ void add(Tile& tile) noexcept {
     counts_.add_rows(tile.present);
-    set_specials_aside(tile.values, counts_);
-#pragma unroll
-    for (Float const value : tile.values) {
-      sums::add(widen(finite_term(value)));
-      float_term const size = widen(finite_term(without_sign(value)));
-      squares::add({to_wide(static_cast<int128>(uint128{size.value[0]} * size.value[0])),
-                    2 * size.position});
-    }
+    if (!has_fast_doubles || !add_if_close(tile.values)) add_each(tile.values);
     if (++tiles_ == squares::room / items) flush();
   }
 
@@ -185,6 +180,63 @@ class moments_partial<Float> {
   }
 
  private:
+  __device__ __forceinline__ void add_each(Float const (&given)[items]) noexcept {
+    // Were the tile itself changed, nvcc would keep it in local memory.
+    Float values[items];
+    memcpy(values, given, sizeof values);
+    set_specials_aside(values, counts_);
+#pragma unroll
+    for (Float const value : values) {
+      sums::add(widen(finite_term(value)));
+      float_term const size = widen(finite_term(without_sign(value)));
+      squares::add({to_wide(static_cast<int128>(uint128{size.value[0]} * size.value[0])),
+                    2 * size.position});
+    }
+  }
+
+  /// Adds the values in registers first, if in each thread of the warp they lie within `reach`
+  /// binades of the largest. Returns whether they do.
+  __device__ __forceinline__ static bool add_if_close(Float const (&values)[items]) noexcept {
+    using sum_digits = double_digits<2>;
+    using square_digits = double_digits<4>;
+    constexpr int precision = ieee<double>::fraction_bits + 1;
+    constexpr int reach = sum_digits::bits - precision;
+    static_assert(2 * (reach + precision) <= square_digits::bits &&
+                  2 * items <= square_digits::room);
+
+    exponent_range<Float> fields;
+#pragma unroll
+    for (Float const value : values) fields.add(value);
+    // Every value lies below 2^top. For zeros alone, any `top` will do.
+    bool const zeros = fields.lowest() > fields.highest();
+    int const top = zeros ? 0 : fields.highest() - ieee<Float>::special_field / 2 + 1;
+    int const square_unit = 2 * top - square_digits::bits;
+    bool const close = fields.lowest() >= greater(fields.highest() - reach, 1) &&
+                       fields.highest() < ieee<Float>::special_field &&
+                       square_unit >= square_digits::least_unit &&
+                       square_unit <= square_digits::most_unit;
+    if (!__all_sync(all_lanes, close)) return false;
+
+    // A rounded square has 53 bits, and so ends above the lowest digit. What its rounding drops is
+    // a double too, and starts below the highest digit. A float's square drops nothing.
+    sum_digits sum{top - sum_digits::bits};
+    square_digits square_sum{square_unit};
+#pragma unroll
+    for (Float const value : values) {
+      double const x = as_double(value), square = __dmul_rn(x, x);
+      sum.add(x);
+      square_sum.add<3, 1>(square);
+      if (sizeof(Float) == 8) square_sum.add<2, 0>(__fma_rn(x, x, -square));
+    }
+#pragma unroll
+    for (int i = 0; i < sum.count; ++i)
+      sums::add({{static_cast<std::uint64_t>(sum[i])}, sum.unit(i) - ieee<double>::unit});
+#pragma unroll
+    for (int i = sizeof(Float) == 8 ? 0 : 1; i < square_sum.count; ++i)
+      squares::add({to_wide(square_sum[i]), square_sum.unit(i) - 2 * ieee<double>::unit});
+    return true;
+  }
+
   __device__ __forceinline__ void flush() noexcept {
     sums::flush(total_.sum);
     squares::flush(total_.squares);
