@@ -125,8 +125,6 @@ struct tile_chain {
 
  private:
   static constexpr unsigned own_known = 16, through_known = 32, unknown = 64;
-  /// Tiles finish faster than a warp could look at 32 of them at a time.
-  static constexpr unsigned tiles_per_lane = 2;
 
   __device__ __forceinline__ void publish(std::size_t tile, total const& known,
                                           unsigned stage) const noexcept {
@@ -169,16 +167,10 @@ struct tile_chain {
   __device__ __forceinline__ total look_back(std::size_t tile) const noexcept {
     total before{};
     for (auto first = static_cast<std::int64_t>(tile); !before.headed();) {
-      first -= tiles_per_lane * warp_lanes;
+      first -= warp_lanes;
       total seen;
       for (unsigned awaited = 1; awaited != 0;) {
-        wide<word_count> found[tiles_per_lane];
-#pragma unroll
-        for (unsigned i = 0; i < tiles_per_lane; ++i)
-          found[i] = fetch(greater<std::int64_t>(first + tiles_per_lane * lane_index() + i, 0));
-        seen = unpack(found[0]);
-#pragma unroll
-        for (unsigned i = 1; i < tiles_per_lane; ++i) seen = seen.then(unpack(found[i]));
+        seen = unpack(fetch(greater<std::int64_t>(first + lane_index(), 0)));
         int const last_head = 31 - __clz(__ballot_sync(all_lanes, seen.headed()) | 1);
         awaited = __ballot_sync(all_lanes, (seen.flags & unknown) != 0) >> last_head;
       }

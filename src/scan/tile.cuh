@@ -1,7 +1,7 @@
 // The rows of a scan that a block holds in shared memory, and the order in which blocks take them.
 #pragma once
 
-#include <crossfoot/device/detail/block_totals.cuh>
+#include <crossfoot/device/detail/atomic_word.cuh>
 
 #include "runtime/gpu_backend.hpp"
 #include "scan/jobs.hpp"
@@ -218,12 +218,13 @@ struct tile_queue {
 class scan_counts {
  public:
   __device__ __forceinline__ void add_rows(std::uint64_t present) noexcept {
-    counts_.add_rows(static_cast<unsigned>(present));
-    counts_.add_rows(static_cast<unsigned>(present >> 32));
+    counts_[0] += __popcll(present);
   }
 
   __device__ __forceinline__ void add(scan_pass const& pass, special kind) noexcept {
-    if (pass.heads == nullptr) counts_.add(kind);
+    if (pass.heads != nullptr) return;
+#pragma unroll
+    for (int i = 1; i < 4; ++i) counts_[i] += static_cast<int>(kind) == i ? 1 : 0;
   }
 
   /// One thread calls this for the last tile.
@@ -235,11 +236,15 @@ class scan_counts {
 
   /// The whole block calls this at its end.
   __device__ __forceinline__ void finish(std::uint64_t (&totals)[4]) const noexcept {
-    counts_.finish(totals);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      std::uint64_t const count = block_total(wide<1>{counts_[i]})[0];
+      if (threadIdx.x == 0) atomic_add_word{}(totals + i, count);
+    }
   }
 
  private:
-  row_counts counts_;
+  std::uint32_t counts_[4] = {};  ///< Of one thread, which has far fewer than 2^32 rows.
 };
 
 }  // namespace crossfoot::detail
