@@ -11,7 +11,8 @@
 namespace crossfoot::detail {
 namespace {
 
-constexpr std::size_t slot_bytes = std::size_t{1} << 20;
+/// Smaller pieces lose time between their copies, and larger ones at the start of a batch.
+constexpr std::size_t slot_bytes = std::size_t{2} << 20;
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 #include <crossfoot/algorithm/segments.hpp>
 #include <crossfoot/algorithm/summarize.hpp>
 
+#include "core/backend.hpp"
 #include "support/backends.hpp"
 
 #include <sys/mman.h>
@@ -58,6 +59,21 @@ class Executors : public GpuTest {};
 TEST_F(Executors, ACpuRefusesDeviceMemory) {
   column const resident = to_double(the_gpu(), std::vector{1, 2, 3, 4});
   expect_refused_by_cpu(const_cast<void*>(resident.view().data()));
+}
+
+// Each copy reuses pinned buffers that the one before may still be draining.
+TEST_F(Executors, LargeCopiesKeepTheirOrderAndLetGoOfTheirSource) {
+  detail::backend& on = *detail::backend_of(the_gpu());
+  constexpr std::size_t rows = 10'000'003, kept = 3'000'001;
+  auto const resident = on.make<std::uint64_t>(rows);
+  std::vector<std::uint64_t> values(rows);
+  std::iota(values.begin(), values.end(), 0);
+  on.copy_in(resident.get(), values.data(), rows * sizeof values[0]);
+  on.copy_in(resident.get() + kept, values.data(), (rows - kept) * sizeof values[0]);
+  std::ranges::fill(values, 0);
+  on.copy_out(values.data(), resident.get(), rows * sizeof values[0]);
+  for (std::size_t row = 0; row < rows; ++row)
+    ASSERT_EQ(values[row], row < kept ? row : row - kept);
 }
 
 /// Exits with 0 if `available` tells whether a GPU can be used.
