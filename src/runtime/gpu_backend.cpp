@@ -111,7 +111,7 @@ void gpu_backend::copy_in(void* to, void const* from, std::size_t bytes) {
   auto const scope = enter();
   cudaMemoryType const source = locate(from).type;
   if (source == cudaMemoryTypeUnregistered && bytes >= tune::pinned_copy_bytes) {
-    return staging_.copy(to, from, bytes, cudaMemcpyHostToDevice);
+    return staging_.copy_in(to, from, bytes);
   }
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device_.stream()),
              "copying to the device");
@@ -124,8 +124,7 @@ void gpu_backend::copy_out(void* to, void const* from, std::size_t bytes) {
   auto const scope = enter();
   if (locate(to).type == cudaMemoryTypeUnregistered) {
     if (bytes <= staging::small_bytes) return staging_.fetch(to, from, bytes);
-    if (bytes >= tune::pinned_copy_bytes)
-      return staging_.copy(to, from, bytes, cudaMemcpyDeviceToHost);
+    if (bytes >= tune::pinned_copy_bytes) return staging_.copy_out(to, from, bytes);
   }
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device_.stream()),
              "copying from the device");

@@ -14,10 +14,21 @@ namespace {
 /// Smaller pieces lose time between their copies, and larger ones at the start of a batch.
 constexpr std::size_t slot_bytes = std::size_t{2} << 20;
 
+cudaEvent_t make_event() {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "making an event");
+  return event;
+}
+
 }  // namespace
 
 staging::~staging() {
-  for (slot const& used : slots_) cudaStreamDestroy(used.stream);
+  if (stream_ != nullptr) {
+    cudaStreamSynchronize(stream_);
+    cudaStreamDestroy(stream_);
+  }
+  if (handover_ != nullptr) cudaEventDestroy(handover_);
+  for (slot const& used : slots_) cudaEventDestroy(used.copied);
   for (void* const memory : {mailbox_, pinned_}) {
     if (memory != nullptr) cudaFreeHost(memory);
   }
@@ -27,11 +38,16 @@ void staging::prepare() {
   if (pinned_ == nullptr)
     check_cuda(cudaMallocHost(&pinned_, slot_bytes * 2 * tune::copy_threads),
                "pinning host memory");
-  while (std::ssize(slots_) < 2 * tune::copy_threads) {
-    slot made{static_cast<char*>(pinned_) + slots_.size() * slot_bytes};
-    check_cuda(cudaStreamCreateWithFlags(&made.stream, cudaStreamNonBlocking), "making a stream");
-    slots_.push_back(made);
-  }
+  if (stream_ == nullptr)
+    check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "making a stream");
+  if (handover_ == nullptr) handover_ = make_event();
+  while (std::ssize(slots_) < 2 * tune::copy_threads)
+    slots_.push_back({static_cast<char*>(pinned_) + slots_.size() * slot_bytes, make_event()});
+}
+
+void staging::order(cudaStream_t earlier, cudaStream_t later) {
+  check_cuda(cudaEventRecord(handover_, earlier), "ordering a copy");
+  check_cuda(cudaStreamWaitEvent(later, handover_), "ordering a copy");
 }
 
 void staging::fetch(void* to, void const* from, std::size_t bytes) {
@@ -44,43 +60,67 @@ void staging::fetch(void* to, void const* from, std::size_t bytes) {
   std::memcpy(to, mailbox_, bytes);
 }
 
-void staging::copy(void* to, void const* from, std::size_t bytes, cudaMemcpyKind kind) {
+template <class Work>
+void staging::share_out(std::size_t bytes, Work const& work) {
   std::lock_guard const lock{mutex_};
   prepare();
-  check_cuda(cudaStreamSynchronize(device_.stream()), "waiting for the stream");
+  order(device_.stream(), stream_);
   std::atomic<std::size_t> next = 0;
-  std::atomic<cudaError_t> failure = cudaSuccess;
-  auto const note = [&](cudaError_t status) {
-    if (status != cudaSuccess) failure = status;
+  auto const claim = [&] {
+    std::size_t const first = std::min(next.fetch_add(slot_bytes), bytes);
+    return row_range{first, std::min(first + slot_bytes, bytes)};
   };
-  auto const size_at = [&](std::size_t offset) { return std::min(slot_bytes, bytes - offset); };
   int const threads = static_cast<int>(std::min<std::size_t>(
       std::min(omp_get_max_threads(), tune::copy_threads), divide_up(bytes, slot_bytes)));
-
+  std::atomic<cudaError_t> failure = cudaSuccess;
 #pragma omp parallel num_threads(threads)
   {
     device_scope const scope{device_.device()};
-    slot const* const mine = slots_.data() + std::ptrdiff_t{2} * omp_get_thread_num();
-    std::size_t offsets[2] = {bytes, bytes};  // Of each slot's copy in flight; `bytes` for none.
-    for (int turn = 0; next < bytes || std::min(offsets[0], offsets[1]) < bytes; turn ^= 1) {
-      auto const [memory, stream] = mine[turn];
-      std::size_t& offset = offsets[turn];
-      if (offset < bytes) note(cudaStreamSynchronize(stream));
-      if (offset < bytes && kind == cudaMemcpyDeviceToHost)
-        std::memcpy(static_cast<char*>(to) + offset, memory, size_at(offset));
-      offset = next.fetch_add(slot_bytes);
-      if (offset >= bytes) continue;
-      if (kind == cudaMemcpyDeviceToHost) {
-        note(cudaMemcpyAsync(memory, static_cast<char const*>(from) + offset, size_at(offset), kind,
-                             stream));
-      } else {
-        std::memcpy(memory, static_cast<char const*>(from) + offset, size_at(offset));
-        note(cudaMemcpyAsync(static_cast<char*>(to) + offset, memory, size_at(offset), kind,
-                             stream));
-      }
-    }
+    cudaError_t const status = work(&slots_[std::size_t{2} * omp_get_thread_num()], claim);
+    if (status != cudaSuccess) failure = status;
   }
+  order(stream_, device_.stream());
   check_cuda(failure, "copying between host and device");
+}
+
+cudaError_t staging::start(slot const& used, void* to, void const* from, std::size_t bytes) const {
+  cudaError_t const status = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_);
+  return status != cudaSuccess ? status : cudaEventRecord(used.copied, stream_);
+}
+
+void staging::copy_in(void* to, void const* from, std::size_t bytes) {
+  share_out(bytes, [&](slot const* slots, auto const& claim) {
+    for (int turn = 0;; turn ^= 1) {
+      row_range const piece = claim();
+      if (piece.size() == 0) return cudaSuccess;
+      slot const& used = slots[turn];
+      cudaError_t status = cudaEventSynchronize(used.copied);
+      if (status != cudaSuccess) return status;
+      std::memcpy(used.memory, static_cast<char const*>(from) + piece.first, piece.size());
+      status = start(used, static_cast<char*>(to) + piece.first, used.memory, piece.size());
+      if (status != cudaSuccess) return status;
+    }
+  });
+}
+
+void staging::copy_out(void* to, void const* from, std::size_t bytes) {
+  share_out(bytes, [&](slot const* slots, auto const& claim) {
+    // Start the next piece on its way to one slot, and then empty the other.
+    row_range arriving{};
+    for (int turn = 0;; turn ^= 1) {
+      row_range const piece = claim();
+      slot const &coming = slots[turn], &full = slots[turn ^ 1];
+      cudaError_t status = cudaSuccess;
+      if (piece.size() != 0)
+        status = start(coming, coming.memory, static_cast<char const*>(from) + piece.first,
+                       piece.size());
+      if (status == cudaSuccess) status = cudaEventSynchronize(full.copied);
+      if (status != cudaSuccess) return status;
+      std::memcpy(static_cast<char*>(to) + arriving.first, full.memory, arriving.size());
+      if (piece.size() == 0) return cudaSuccess;
+      arriving = piece;
+    }
+  });
 }
 
 }  // namespace crossfoot::detail
