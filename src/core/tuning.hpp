@@ -72,8 +72,8 @@ inline constexpr int copy_threads = 16;
 
 // Samples. They are drawn at an odd stride, which is less likely to meet a pattern in the rows.
 
-/// The rows that set the window of a float sum or scan, and the range of a bitmap of keys.
-inline constexpr std::size_t group_samples = 8192, scan_samples = 4096, key_samples = 4096;
+/// The rows that set the window of a float sum, and the range of a bitmap of keys.
+inline constexpr std::size_t group_samples = 8192, key_samples = 4096;
 /// A host thread takes as long to sample a row as to add it, so it samples one in this many.
 inline constexpr std::size_t host_rows_per_sample = 32;
 /// A sample misses the rare floats just beyond its own, and a miss widens the table. So a
@@ -122,8 +122,6 @@ inline constexpr std::size_t bound_fraction = 32, bound_group_rows = 256, bound_
 /// A tile prefetches the rows that lie L2's size over this ahead of it. Further ahead, they are
 /// pushed out before they are read (`scan_decimal128`).
 inline constexpr std::size_t scan_prefetch_fraction = 9;
-/// The chunked scan has enough chunks to fill the device, and few enough for a short tree.
-inline constexpr std::size_t scan_chunk_rows = 64, max_scan_chunks = 1 << 16;
 
 // Quantiles and tail means.
 
