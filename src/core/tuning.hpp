@@ -167,9 +167,6 @@ inline constexpr std::size_t outlier_rarity = 16, gpu_large_rarity = 4096;
 inline constexpr std::size_t width_samples = 1 << 14;
 /// A BLAS loses speed on a strip of fewer lines, and a GPU waits after each strip (`cov_double`).
 inline constexpr std::size_t host_strip_lines = 256, gpu_strip_lines = 1024;
-/// A strip of so many cells fills a GPU with one modulus. cuBLAS has a faster kernel for that than
-/// for a batch of all (`matmul_double` beside `cov_double`).
-inline constexpr std::size_t unbatched_cells = 1 << 23;
 
 // Rolling windows.
 

@@ -7,7 +7,7 @@
 namespace crossfoot::detail {
 
 /// Leaves in `best[group]` one more than the row of the group's extreme. Holding the row and not
-/// the value lets one 32-bit compare-and-swap serve every width. Fails on an invalid value.
+/// the value lets one 32-bit compare-and-swap serve every width. Fails on an invalid value or id.
 ///
 /// It visits chunks of rows in a scattered order: in a sorted column every row would otherwise be a
 /// new best, and all threads would queue on one word.
@@ -28,6 +28,7 @@ struct offer_extremes {
     if (row >= rows) return errc::none;
     int128 const value = values.coefficient(row);
     std::uint32_t const group = ids.group(row);
+    if (group == id_ref::none) return errc::bad_argument;
     if (!values.validity[row]) return errc::none;
     if (!values.range.holds(value)) return errc::invalid_value;
     if (bounds == nullptr || order.key(value) <= bounds[group])

@@ -67,7 +67,9 @@ class group_table {
   void add_extremes(id_ref const& ids, std::size_t rows, std::span<column_view const> columns);
   void fit_to_terms(std::span<measure_pass> passes, std::span<measure_table* const> tables,
                     std::size_t rows, std::size_t stride);
-  void throw_for_invalid(std::span<column_view const> columns) const;
+  /// For the first bad id, or else the first invalid value.
+  void throw_for_rows(id_ref const& ids, std::size_t rows,
+                      std::span<column_view const> columns) const;
 
   std::shared_ptr<backend> backend_;
   plan plan_;

@@ -45,12 +45,18 @@ void group_table::add_batch(id_ref const& ids, std::size_t rows,
   assert(rows <= max_batch_rows && columns.size() == plan_.columns.size());
   for (std::size_t i = 0; i < plan_.columns.size(); ++i)
     require_type(plan_.operation.c_str(), columns[i].type(), plan_.columns[i]);
-  add_sums(ids, rows, columns);  // This also checks the ids.
+  // Either checks the ids. With no measure at all, the first must.
+  if (measures_.empty() ||
+      !std::ranges::all_of(measures_, &measure::is_extreme, &measure_table::what))
+    add_sums(ids, rows, columns);
   add_extremes(ids, rows, columns);
   rows_ += rows;
 }
 
-void group_table::throw_for_invalid(std::span<column_view const> columns) const {
+void group_table::throw_for_rows(id_ref const& ids, std::size_t rows,
+                                 std::span<column_view const> columns) const {
+  if (auto const bad = backend_->run(find_bad_id{ids}, rows))
+    throw_bad_id(plan_.operation, rows_ + bad->index, ids.limit);
   std::vector<column_view> read;
   for (measure_table const& measure : measures_) {
     if (measure.what().kind != measure_kind::count) read.push_back(columns[measure.what().column]);
@@ -108,10 +114,7 @@ void group_table::add_sums(id_ref const& ids, std::size_t rows,
   pass_report const report = backend_->dispatch([&](auto& worker) {
     return add_to_groups(worker, {ids, rows, groups_, passes});
   });
-  if ((report & met_bad_id) != 0) {
-    throw_bad_id(plan_.operation, rows_ + backend_->run(find_bad_id{ids}, rows)->index, ids.limit);
-  }
-  if ((report & met_invalid_value) != 0) throw_for_invalid(columns);
+  if ((report & (met_bad_id | met_invalid_value)) != 0) throw_for_rows(ids, rows, columns);
   for (std::size_t i = 0; i < passes.size() && (report & noted_outlier) != 0; ++i) {
     if (passes[i].floating()) add_outliers(*backend_, passes[i], *tables[i], ids, rows);
   }
@@ -129,7 +132,7 @@ void group_table::add_extremes(id_ref const& ids, std::size_t rows,
                          rows, best.get(),        static_cast<std::uint32_t>(chunks - 1)};
     auto const offer_until = [&](std::size_t end) {
       if (backend_->run(offer, (end - offer.chunks_done) * offer_extremes::chunk_rows))
-        throw_for_invalid(columns);
+        throw_for_rows(ids, rows, columns);
       offer.chunks_done = static_cast<std::uint32_t>(end);
     };
     // The first chunks give a bound on each group, which rules out most of the other rows.

@@ -15,6 +15,11 @@ inline constexpr int resident_job_blocks<write_remainders<byte_remainders>> = 3;
 template <class Finish>
 inline constexpr int resident_job_blocks<finish_quickly<Finish>> = 4;
 
+/// A matrix may have few lines, and small blocks spread those over the multiprocessors.
+std::optional<job_failure> launch_job(gpu_backend& on, survey_lines const& job, std::size_t count) {
+  return launch_job(on, job, count, 32);
+}
+
 template struct gpu_job<survey_segments>;
 template struct gpu_job<survey_lines>;
 template struct gpu_job<sample_widths>;

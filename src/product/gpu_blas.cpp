@@ -45,23 +45,34 @@ std::shared_ptr<void> borrow_handle(gpu_backend& on) {
           }};
 }
 
+// cuBLAS chooses a kernel by the shape of a call. On an H100 it takes its fastest for a call of so
+// many products that has one plane (`matmul_double_long`), and for a batch of square planes of this
+// side (`cov_double`). Other shapes took a fifth to two fifths longer.
+constexpr std::size_t unbatched_products = std::size_t{1} << 35;
+constexpr int batched_side = 1024;
+
 void multiply_bytes(void* handle, blas_call const& call) {
   constexpr int as_it_is = 0, transposed = 1, in_int32 = 72, any_algorithm = -1;
   std::int32_t const one = 1, zero = 0;
   // Its matrices are the transposes of ours.
   int const m = static_cast<int>(call.columns), n = static_cast<int>(call.rows);
   int const k = static_cast<int>(call.depth);
-  if (call.rows * call.columns >= tune::unbatched_cells) {
+  if (call.rows * call.columns * call.depth >= unbatched_products) {
     return call.for_each_plane<std::int8_t, std::int32_t>([&](auto* a, auto* b, auto* c) {
       call_cublas("cublasGemmEx", handle, transposed, as_it_is, m, n, k, &one, b, CUDA_R_8I, k, a,
                   CUDA_R_8I, k, &zero, c, CUDA_R_32I, m, in_int32, any_algorithm);
     });
   }
   using stride = long long;
-  call_cublas("cublasGemmStridedBatchedEx", handle, transposed, as_it_is, m, n, k, &one, call.b,
-              CUDA_R_8I, k, static_cast<stride>(call.b_plane), call.a, CUDA_R_8I, k,
-              static_cast<stride>(call.a_plane), &zero, call.c, CUDA_R_32I, m, stride{m} * n,
-              static_cast<int>(call.planes), in_int32, any_algorithm);
+  int const piece = n >= batched_side ? batched_side : m;
+  for (int first = 0; first < m; first += piece) {
+    call_cublas(
+        "cublasGemmStridedBatchedEx", handle, transposed, as_it_is, std::min(piece, m - first), n,
+        k, &one, static_cast<std::int8_t const*>(call.b) + stride{first} * k, CUDA_R_8I, k,
+        static_cast<stride>(call.b_plane), call.a, CUDA_R_8I, k, static_cast<stride>(call.a_plane),
+        &zero, static_cast<std::int32_t*>(call.c) + first, CUDA_R_32I, m, stride{m} * n,
+        static_cast<int>(call.planes), in_int32, any_algorithm);
+  }
 }
 
 }  // namespace

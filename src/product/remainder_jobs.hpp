@@ -29,15 +29,30 @@ struct write_remainders {
   packed* planes;
   modulus_list list;
 
-  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
-    // Neighbouring indexes read and write neighbouring memory, however the operand lies. A block
-    // has fewer than 2^32 runs.
-    auto const runs = static_cast<unsigned>(block.depth / run);
-    unsigned const together = of.lies_along() ? runs : operand_block::depth_multiple / run;
-    auto const lines = static_cast<unsigned>(block.lines), at = static_cast<unsigned>(index);
-    unsigned const own_line = at / together % lines;
-    unsigned const own_run = at / together / lines * together + at % together;
+  // An operand that lies across its lines is read in one direction and written in the other. Its
+  // indexes go through patches, so that both touch long stretches of memory: first 8 runs of a
+  // line, then the lines of the patch, and then its further runs.
+  static constexpr unsigned near_runs = 8, patch_lines = 32, patch_runs = 128;
 
+  /// Fewer than 2^32.
+  [[nodiscard]] std::size_t indexes() const noexcept {
+    if (of.lies_along()) return block.size() / run;
+    return divide_up<std::size_t>(block.lines, patch_lines) * patch_lines *
+           divide_up<std::size_t>(block.depth / run, patch_runs) * patch_runs;
+  }
+
+  CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
+    auto const runs = static_cast<unsigned>(block.depth / run), at = static_cast<unsigned>(index);
+    unsigned own_line = at / runs, own_run = at % runs;
+    if (!of.lies_along()) {
+      unsigned const patch = at / (patch_lines * patch_runs),
+                     inside = at % (patch_lines * patch_runs);
+      unsigned const across = divide_up(static_cast<unsigned>(block.lines), +patch_lines);
+      own_line = patch % across * patch_lines + inside / near_runs % patch_lines;
+      own_run = patch / across * patch_runs + inside / (near_runs * patch_lines) * near_runs +
+                inside % near_runs;
+      if (own_line >= block.lines || own_run >= runs) return;
+    }
     std::size_t const line = block.first_line + own_line;
     std::size_t const first = block.first_place + own_run * run;
     int const base = line < of.lines ? of.base(line) : 0;

@@ -175,7 +175,7 @@ class accumulator_table {
     int const base = base_for(x);
     bool const taken = base >= 0 && pair::takes(x, base);
     pair const addend = taken ? pair::of(x, base) : pair{};
-    pair const old = addend.add_to(pairs() + group, thread_rank()).wait(thread_rank());
+    pair const old = addend.add_to(pairs() + group, thread_rank());
     if (taken && !addend.overflows(old)) return true;
     int const position = !term_type::floating ? 0 : taken ? base : x.position;
     wide<2> const value = taken ? addend.lost_value(old) : sign_extend<2>(x.value);

@@ -155,15 +155,11 @@ struct cached_table {
       }
     }
 #pragma unroll
-    for (int i = 0; i < Items; ++i) waiting[i] = !cached[i] && !is_zero(terms[i].value);
-    if constexpr (Pairs) {
-#pragma unroll
-      for (int i = 0; i < Items && spill.pair_base >= 0; i += 2)
-        add_to_pairs(groups + i, terms + i, waiting + i);
-    }
-#pragma unroll
     for (int i = 0; i < Items; ++i) {
-      if (short_digits <= spill.width) {
+      waiting[i] = !cached[i] && !is_zero(terms[i].value);
+      if (Pairs && spill.pair_base >= 0) {
+        waiting[i] &= !add_to_pair(groups[i], terms[i], waiting[i]);
+      } else if (short_digits <= spill.width) {
         bool const fits = short_terms[i].first >= 0 && short_terms[i].first + short_digits <=
                                                            lesser<int>(spill.width, digit_count);
         add_by_lanes(spill.words, spill.width, groups[i] - spill.first_group, short_terms[i],
@@ -248,28 +244,16 @@ struct cached_table {
     return dynamic_shared<std::uint32_t>() + offset;
   }
 
-  /// Adds those of two terms that are `waiting` and that a pair takes, which then wait no more. Two
-  /// in flight keep L2 busy, and more would take too many registers. The whole warp calls this.
+  /// The whole warp calls this. Returns whether the pair took the term.
   template <class Term>
-  __device__ __forceinline__ void add_to_pairs(std::uint32_t const* groups, Term const* terms,
-                                               bool* waiting) const noexcept {
+  __device__ __forceinline__ bool add_to_pair(std::uint32_t group, Term const& x,
+                                              bool chosen) const noexcept {
     using pair = spill_table::pair;
-    pair addends[2];
-    pair::receipt receipts[2];
-#pragma unroll
-    for (int i = 0; i < 2; ++i) {
-      bool const taken =
-          waiting[i] && pair::takes(terms[i], spill.pair_base) && table.window.takes(terms[i]);
-      waiting[i] &= !taken;
-      addends[i] = taken ? pair::of(terms[i], spill.pair_base) : pair{};
-      receipts[i] =
-          addends[i].add_to(spill.pairs() + (groups[i] - spill.first_group), lane_index());
-    }
-    pair const old[] = {receipts[0].wait(lane_index()), receipts[1].wait(lane_index())};
-#pragma unroll
-    for (int i = 0; i < 2; ++i) {
-      if (addends[i].overflows(old[i])) mend_pair(groups[i], addends[i], old[i]);
-    }
+    chosen &= pair::takes(x, spill.pair_base) && table.window.takes(x);
+    pair const addend = chosen ? pair::of(x, spill.pair_base) : pair{};
+    pair const old = addend.add_to(spill.pairs() + (group - spill.first_group), lane_index());
+    if (addend.overflows(old)) mend_pair(group, addend, old);
+    return chosen;
   }
 
   __device__ __noinline__ void mend_pair(std::uint32_t group, spill_table::pair addend,

@@ -56,30 +56,22 @@ struct word_pair {
     add(static_cast<std::int64_t>(words[1]), low_bits);
   }
 
-  /// The results of two atomics, which may still be on their way.
-  struct receipt {
-    std::uint64_t early;
-    std::uint64_t late;
-
-    /// What the pair held. The whole warp calls this.
-    [[nodiscard]] __device__ __forceinline__ word_pair wait(unsigned lane) const noexcept {
-      bool const second = (lane & partner) != 0;
-      std::uint64_t const returned = swap(second ? early : late);
-      return {{second ? returned : early, second ? late : returned}};
-    }
-  };
-
-  /// Adds this to `*to`. The whole warp calls, with zero words where it has nothing to add. `lane`
-  /// is the caller's.
-  __device__ __forceinline__ receipt add_to(word_pair* to, unsigned lane) const noexcept {
+  /// Adds this to `*to`, and returns what that held. The whole warp calls, with zero words where it
+  /// has nothing to add. `lane` is the caller's.
+  __device__ __forceinline__ word_pair add_to(word_pair* to, unsigned lane) const noexcept {
+    // Each round takes the terms of half a warp, whose groups often share sectors too.
+    constexpr unsigned partner = warp_lanes / 2;
+    auto const swap = [](std::uint64_t x) { return __shfl_xor_sync(all_lanes, x, partner); };
     bool const second = (lane & partner) != 0;
     std::uint64_t* const own_word = to->words + (second ? 1 : 0);
     std::uint64_t const own = second ? words[1] : words[0];
     auto* const other_word = reinterpret_cast<std::uint64_t*>(
         swap(reinterpret_cast<std::uint64_t>(to->words + (second ? 0 : 1))));
     std::uint64_t const other = swap(second ? words[0] : words[1]);
-    return {add_global(second ? other_word : own_word, second ? other : own),
-            add_global(second ? own_word : other_word, second ? own : other)};
+    std::uint64_t const early = add_global(second ? other_word : own_word, second ? other : own);
+    std::uint64_t const late = add_global(second ? own_word : other_word, second ? own : other);
+    std::uint64_t const returned = swap(second ? early : late);
+    return {{second ? returned : early, second ? late : returned}};
   }
 
   // These tell what happened when this was added to `old`.
@@ -102,13 +94,6 @@ struct word_pair {
   }
 
  private:
-  /// Each round takes the terms of half a warp, whose groups often share sectors too.
-  static constexpr unsigned partner = warp_lanes / 2;
-
-  __device__ __forceinline__ static std::uint64_t swap(std::uint64_t x) noexcept {
-    return __shfl_xor_sync(all_lanes, x, partner);
-  }
-
   /// Zero is not worth the trip. A pointer from a shuffle has lost its address space, and a branch
   /// would make the thread wait for the result here.
   __device__ __forceinline__ static std::uint64_t add_global(std::uint64_t* word,
