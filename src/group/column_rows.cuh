@@ -75,8 +75,7 @@ struct column_rows : measure_list {
                                              std::uint32_t const* cells, Float (&terms)[Items],
                                              std::uint32_t& flags) const noexcept {
     note_specials(measures[m], terms, [&](int i) { return groups[i]; });
-    if (tables[m].template add < Float::bits,
-        Pairs && Items == items > (layout, groups, cells, terms))
+    if (tables[m].template add<Float::bits, Pairs>(layout, groups, cells, terms))
       flags |= missed_window;
   }
 

@@ -32,26 +32,33 @@ struct write_remainders {
   // An operand that lies across its lines is read in one direction and written in the other. Its
   // indexes go through patches, so that both touch long stretches of memory: first 8 runs of a
   // line, then the lines of the patch, and then its further runs.
-  static constexpr unsigned near_runs = 8, patch_lines = 32, patch_runs = 128;
+  static constexpr unsigned near_runs = 8, patch_lines = 32;
+
+  [[nodiscard]] CROSSFOOT_INLINE unsigned runs() const noexcept {
+    return static_cast<unsigned>(block.depth / run);
+  }
+  [[nodiscard]] CROSSFOOT_INLINE unsigned patch_runs() const noexcept {
+    return lesser(runs(), 128U);
+  }
 
   /// Fewer than 2^32.
   [[nodiscard]] std::size_t indexes() const noexcept {
     if (of.lies_along()) return block.size() / run;
     return divide_up<std::size_t>(block.lines, patch_lines) * patch_lines *
-           divide_up<std::size_t>(block.depth / run, patch_runs) * patch_runs;
+           divide_up(runs(), patch_runs()) * patch_runs();
   }
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t index) const noexcept {
-    auto const runs = static_cast<unsigned>(block.depth / run), at = static_cast<unsigned>(index);
-    unsigned own_line = at / runs, own_run = at % runs;
+    unsigned const together = of.lies_along() ? runs() : patch_lines * patch_runs();
+    unsigned const outer = static_cast<unsigned>(index) / together,
+                   inner = static_cast<unsigned>(index) - outer * together;
+    unsigned own_line = outer, own_run = inner;
     if (!of.lies_along()) {
-      unsigned const patch = at / (patch_lines * patch_runs),
-                     inside = at % (patch_lines * patch_runs);
       unsigned const across = divide_up(static_cast<unsigned>(block.lines), +patch_lines);
-      own_line = patch % across * patch_lines + inside / near_runs % patch_lines;
-      own_run = patch / across * patch_runs + inside / (near_runs * patch_lines) * near_runs +
-                inside % near_runs;
-      if (own_line >= block.lines || own_run >= runs) return;
+      own_line = outer % across * patch_lines + inner / near_runs % patch_lines;
+      own_run = outer / across * patch_runs() + inner / (near_runs * patch_lines) * near_runs +
+                inner % near_runs;
+      if (own_line >= block.lines || own_run >= runs()) return;
     }
     std::size_t const line = block.first_line + own_line;
     std::size_t const first = block.first_place + own_run * run;
@@ -61,7 +68,7 @@ struct write_remainders {
     of.read_run<run>(line, first, [&](int i, bool, factor const& x) {
       factors[i] = negate_if(of.in_window(x, base).size, x.negative);
     });
-    packed* const to = planes + own_line * runs + own_run;
+    packed* const to = planes + own_line * runs() + own_run;
     if (words <= 2) return words == 1 ? write<1>(factors, to) : write<2>(factors, to);
     return words == 3 ? write<3>(factors, to) : write<4>(factors, to);
   }

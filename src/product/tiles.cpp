@@ -96,8 +96,8 @@ class tiled_product {
   }
 
   void convert(operand_ref const& of, operand_block const& block, factor_type* planes) {
-    on_.run(writer{of, block, reinterpret_cast<typename writer::packed*>(planes), system_.list},
-            block.size() / writer::run);
+    writer const job{of, block, reinterpret_cast<typename writer::packed*>(planes), system_.list};
+    on_.run(job, job.indexes());
   }
 
   operand_block block_of(operand_ref const& of, std::size_t line, std::size_t lines,

@@ -248,7 +248,7 @@ TEST(PartialPairs, MergeToTheBitsOfOneCall) {
 
 TEST_P(Product, SymmetricTilesAndStripsCoverEveryPair) {
   // There are more columns than a strip has lines.
-  std::size_t const rows = 5, columns = GetParam() == place::gpu ? 1100 : 290;
+  std::size_t const rows = 5, columns = GetParam() == place::gpu ? 2100 : 290;
   random_values random{20};
   std::vector<std::int64_t> cells(rows * columns);
   for (std::int64_t& cell : cells) cell = random.between(-9, 9);
@@ -270,6 +270,26 @@ TEST_P(Product, SymmetricTilesAndStripsCoverEveryPair) {
           detail::pair_columns(on, library, {cells, rows, columns}, {}, 1, {}).to_host<double>(),
           right);
     }
+  }
+}
+
+// The right matrix lies across its lines, and has several patches each way, of which the last are
+// short.
+TEST_P(Product, EveryPlaceOfALargeOperandCounts) {
+  constexpr std::size_t rows = 3, length = 1100, columns = 70;
+  random_values random{21};
+  std::vector<std::int64_t> a(rows * length), b(length * columns), right(rows * columns);
+  for (auto* cells : {&a, &b})
+    std::ranges::generate(*cells, [&] { return random.between(-9999, 9999); });
+  for (std::size_t cell = 0; cell < right.size(); ++cell) {
+    for (std::size_t l = 0; l < length; ++l)
+      right[cell] += a[cell / columns * length + l] * b[l * columns + cell % columns];
+  }
+  for (detail::blas const& library : libraries()) {
+    EXPECT_EQ(detail::multiply_matrices(plain(), library, {a, rows, length}, {b, length, columns},
+                                        type::int64(), {})
+                  .to_host<std::int64_t>(),
+              right);
   }
 }
 
