@@ -85,8 +85,8 @@ def test_any_block_size_and_thread_count(tmp_path, seed):
 def test_plain_rows_give_the_cells_that_python_reads(tmp_path, seed):
     """Past the 64 kB that the search for the header takes, with quotes across every edge."""
     draw = random.Random(seed)
-    usual = ["", "a", "x" * 61, '""', '"b"', '"c,d"', '",' + "y" * 70 + '"', "é"]
-    odd = ['"e""f"', '"g\nh"', 'i"j', '"k"l', '"m\r\n,"', ' "n"']
+    usual = ["", "a", "x" * 61, '""', '"b"', '"c,d"', '",' + "y" * 70 + '"', "é", '"e""f"', '""""']
+    odd = ['e""f', '"g\nh"', 'i"j', '"k"l', '"m\r\n,"', ' "n"']
     end = draw.choice(["\n", "\r\n"])
 
     def cell():

@@ -91,7 +91,7 @@ def test_gpu_without_one_is_an_error():
 
 
 @pytest.mark.parametrize(
-    ("memo", "share"), [('"a, b"', "1 of 1 block (100%)"), ('"a\nb"', "0 of 1 block (0%)")]
+    ("memo", "share"), [('"a, ""b"""', "1 of 1 block (100%)"), ('"a\nb"', "0 of 1 block (0%)")]
 )
 def test_verbose_names_the_choice(memo, share, tmp_path):
     path = tmp_path / "ledger.csv"

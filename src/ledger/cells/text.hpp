@@ -57,6 +57,12 @@ inline constexpr char32_t bad_byte = 0xffff'ffff;
   return text.substr(0, text.find_first_of("\r\n"));
 }
 
+/// Copies the inside of a quoted cell of CSV, with one quote for each pair. Returns the copy's end.
+inline char* copy_with_single_quotes(std::string_view cell, char* to) noexcept {
+  for (std::size_t at = 0; at < cell.size(); at += cell[at] == '"' ? 2 : 1) *to++ = cell[at];
+  return to;
+}
+
 /// The line ends in `text`: LF, CR LF, or CR alone.
 [[nodiscard]] std::size_t count_line_ends(std::string_view text) noexcept;
 

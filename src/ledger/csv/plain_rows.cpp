@@ -1,6 +1,7 @@
 #include "ledger/csv/plain_rows.hpp"
 
 #include "core/host_hints.hpp"
+#include "ledger/cells/text.hpp"
 
 #include <array>
 #include <bit>
@@ -50,13 +51,17 @@ class mark_checker {
     std::uint64_t const ends = (delimiters | feeds) & ~quoted;
     faults_ |= feeds & quoted;
     faults_ |= after(returns, last_return_) & ~feeds;
-    faults_ |= quotes & quoted & ~after(ends, last_end_);
-    faults_ |= after(quotes & ~quoted, last_closing_) & ~(ends | returns);
+    // A doubled quote looks like a closing quote that another opening one follows.
+    std::uint64_t const after_closing = after(quotes & ~quoted, last_closing_);
+    doubled_ |= after_closing & quotes;
+    faults_ |= quotes & quoted & ~(after(ends, last_end_) | after_closing);
+    faults_ |= after_closing & ~(ends | returns | quotes);
     return ends;
   }
 
   /// Of text that ends in LF.
   [[nodiscard]] bool is_plain() const noexcept { return faults_ == 0; }
+  [[nodiscard]] bool has_doubled_quotes() const noexcept { return doubled_ != 0; }
 
  private:
   /// The bytes that follow the marked ones.
@@ -70,6 +75,7 @@ class mark_checker {
   std::uint64_t last_return_ = 0;
   std::uint64_t last_end_ = 1;
   std::uint64_t last_closing_ = 0;
+  std::uint64_t doubled_ = 0;
   std::uint64_t faults_ = 0;
 };
 
@@ -87,7 +93,7 @@ char const* chunk_at(std::string_view text, std::size_t at,
 // Cloned because counting and finding bits take several instructions each before x86-64-v3.
 CROSSFOOT_SIMD_CLONES
 std::size_t find_cells(std::string_view text, char delimiter, bool has_marks, std::uint32_t* starts,
-                       std::size_t& lines) noexcept {
+                       std::size_t& lines, bool& has_doubled_quotes) noexcept {
   std::array<char, chunk_bytes> padded{};
   mark_checker marks;
   std::size_t cells = 0;
@@ -110,6 +116,7 @@ std::size_t find_cells(std::string_view text, char delimiter, bool has_marks, st
     } while (ends != 0);
   }
   lines = feeds_seen;
+  has_doubled_quotes = marks.has_doubled_quotes();
   return marks.is_plain() ? cells : 0;
 }
 
@@ -133,13 +140,20 @@ bool plain_rows::parse(std::string_view text, line_number first_line) {
   first_line_ = first_line;
   has_marks_ = text.find('"') != text.npos || text.find('\r') != text.npos;
   if (starts_.size() < text.size() + 9) starts_.resize(text.size() + text.size() / 8 + 9);
-  if (find_cells(text, delimiter_, has_marks_, &starts_[1], size_) != size_ * columns_)
-    return false;
+  std::size_t const cells =
+      find_cells(text, delimiter_, has_marks_, &starts_[1], size_, has_doubled_quotes_);
+  if (cells != size_ * columns_) return false;
+  if (has_doubled_quotes_ && unescaped_.size() < text.size()) unescaped_.resize(text.size());
   // There are as many LFs as rows, so if each row ends in one, none ends early.
   for (std::size_t row = 1; row <= size_; ++row) {
     if (text[starts_[row * columns_] - 1] != '\n') return false;
   }
   return true;
+}
+
+std::string_view plain_rows::with_single_quotes(std::string_view cell) const {
+  char* const first = &unescaped_[static_cast<std::size_t>(cell.data() - text_.data())];
+  return {first, copy_with_single_quotes(cell, first)};
 }
 
 char const* plain_rows::gather(std::size_t column, std::vector<std::string_view>& cells) const {
@@ -154,13 +168,19 @@ char const* plain_rows::gather(std::size_t column, std::vector<std::string_view>
     }
     return text;
   }
+  char const* floor = text;
   for (std::string_view& cell : cells) {
     std::string_view whole{text + start[0], start[1] - start[0] - 1};
     if (whole.ends_with('\r')) whole.remove_suffix(1);
-    cell = whole.starts_with('"') ? std::string_view{whole.data() + 1, whole.size() - 2} : whole;
+    bool const is_quoted = whole.starts_with('"');
+    cell = is_quoted ? std::string_view{whole.data() + 1, whole.size() - 2} : whole;
+    if (is_quoted && has_doubled_quotes_ && cell.find('"') != cell.npos) {
+      cell = with_single_quotes(cell);
+      floor = nullptr;
+    }
     start += stride;
   }
-  return text;
+  return floor;
 }
 
 }  // namespace crossfoot::ledger

@@ -6,8 +6,8 @@
 
 namespace crossfoot::ledger {
 
-/// Whether `lines`, which begin a row, end in LF or CR LF, and each quote in them either begins a
-/// cell or ends that cell on the same line. Each line is then a row.
+/// Whether `lines`, which begin a row, end in LF or CR LF, and each quote in them begins a cell,
+/// ends that cell on the same line, or is doubled inside it. Each line is then a row.
 [[nodiscard]] bool has_plain_lines(std::string_view lines, char delimiter) noexcept;
 
 /// It keeps its memory from one block to the next.
@@ -27,12 +27,17 @@ class plain_rows final : public grid {
   }
 
  private:
+  [[nodiscard]] std::string_view with_single_quotes(std::string_view cell) const;
+
   char delimiter_;
   std::size_t columns_;
   std::string_view text_;
   line_number first_line_ = 0;
   std::size_t size_ = 0;
   bool has_marks_ = false;  ///< Quotes or CRs, which are no part of a cell.
+  bool has_doubled_quotes_ = false;
+  /// The cells that have doubled quotes, each with single ones and at its place in the text.
+  mutable std::string unescaped_;
   /// Where each cell begins, row after row, and then the end of the text. It may go on past that.
   std::vector<std::uint32_t> starts_;
 };
