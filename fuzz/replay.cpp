@@ -5,6 +5,7 @@
 
 #include "amounts.cpp"
 #include "arithmetic.cpp"
+#include "bulk.cpp"
 #include "csv.cpp"
 #include "dates.cpp"
 #include "decimal_text.cpp"
@@ -21,6 +22,7 @@ int main(int argc, char** argv) {
   namespace fs = std::filesystem;
   std::map<std::string, void (*)(input)> const targets{{"amounts", amounts::check},
                                                        {"arithmetic", arithmetic::check},
+                                                       {"bulk", bulk::check},
                                                        {"csv", csv::check},
                                                        {"dates", dates::check},
                                                        {"decimal_text", decimal_text::check},

@@ -3,13 +3,14 @@
 DuckDB is told the column types, so that it is exact too, and runs inside this process. The
 command's time includes starting it. Both use every core and write their result as CSV, and the two
 results are compared before they are timed. The cases that end in _peers take Polars and PyArrow
-instead.
+instead. Those that end in _gpu need a GPU, and are left out without one.
 """
 
 import argparse
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,10 @@ LEDGER = """
         'ACC-' || lpad((hash(i) % 5000)::text, 5, '0') as account,
         (((hash(i, 1) % 20000000)::bigint - 10000000)::decimal(16, 0) * 0.01)::decimal(18, 2) amount
     from range({rows}) t(i)"""
+# A quoted memo in every row, and a line end in one of every ten million.
+MEMOS = """
+    select *, if(row_number() over () % 10000000 = 5000, E'Two\\nlines',
+        'Order ' || hash(journal) % 100000 || ', 2" pipe') as memo from ({ledger})"""
 TOTALS = "count(amount) as count, sum(amount) as sum from {ledger}"
 BY_ACCOUNT = f"select account, {TOTALS} group by all order by 1"
 BY_MONTH = f"""select account, strftime(date, '%Y-%m') as month, {TOTALS}
@@ -46,12 +51,15 @@ class Case:
     tens_of_millions: int  # Of rows, at full size.
     flags: str
     query: str
+    copies: int = 1  # The CSV file repeats this many times, which is quicker to make.
 
 
 CASES = [
-    Case("total_csv", "csv", 10, "total --by account", BY_ACCOUNT),
-    Case("period_csv", "csv", 10, PERIOD_FLAGS, BY_PERIOD),
-    Case("months_csv", "csv", 10, MONTH_FLAGS, BY_MONTH),
+    Case("total_csv", "csv", 10, "total --by account --device cpu", BY_ACCOUNT),
+    Case("total_csv_gpu", "csv", 40, "total --by account --device gpu", BY_ACCOUNT, 40),
+    Case("memos_csv_gpu", "memos.csv", 25, "total --by account --device gpu", BY_ACCOUNT, 25),
+    Case("period_csv", "csv", 10, PERIOD_FLAGS + " --device cpu", BY_PERIOD),
+    Case("months_csv", "csv", 10, MONTH_FLAGS + " --device cpu", BY_MONTH),
     Case("total_parquet", "parquet", 10, "total --by account", BY_ACCOUNT),
     Case("total_csv_peers", "csv", 10, "total --by account", BY_ACCOUNT),
     Case("total_parquet_peers", "parquet", 10, "total --by account", BY_ACCOUNT),
@@ -76,14 +84,21 @@ CASES = [
 ]
 
 
-def ledger_file(folder: Path, kind: str, rows: int) -> Path:
+def ledger_file(folder: Path, kind: str, rows: int, copies: int = 1) -> Path:
     path = folder / f"ledger-{rows}.{kind}"
-    if not path.exists():
-        made = duckdb.sql(LEDGER.format(rows=rows))
-        if kind == "csv":
-            made.write_csv(str(path))
-        else:
-            pyarrow.parquet.write_table(pa.table(made), path)
+    if path.exists():
+        return path
+    if copies > 1:
+        header, _, body = ledger_file(folder, kind, rows // copies).read_bytes().partition(b"\n")
+        with path.open("wb") as whole:
+            whole.writelines([header + b"\n", *[body] * copies])
+        return path
+    query = LEDGER.format(rows=rows)
+    made = duckdb.sql(MEMOS.format(ledger=query) if kind == "memos.csv" else query)
+    if kind == "parquet":
+        pyarrow.parquet.write_table(pa.table(made), path)
+    else:
+        made.write_csv(str(path))
     return path
 
 
@@ -121,7 +136,7 @@ def measure(case: Case, binary: str, path: Path, scratch: Path, runs: int) -> No
     name, *flags = shlex.split(case.flags)
     command = [binary, name, str(path), "--amount", "amount", *flags, "--format", "csv"]
     ledger = f"read_parquet('{path}', file_row_number = {case.name == 'balance'})"
-    if case.kind == "csv":
+    if case.kind != "parquet":
         ledger = f"read_csv('{path}', types = {{'amount': 'decimal(18, 2)'}})"
     statement = f"copy ({case.query.format(ledger=ledger)}) to '{theirs}' (use_tmp_file false)"
 
@@ -164,9 +179,10 @@ def main() -> None:
     print(HEADER)
     with tempfile.TemporaryDirectory() as scratch:
         for case in CASES:
-            if re.search(chosen.filter, case.name):
+            can_run = not case.name.endswith("_gpu") or shutil.which("nvidia-smi")
+            if can_run and re.search(chosen.filter, case.name):
                 rows = round(chosen.size * case.tens_of_millions * 10**7)
-                path = ledger_file(Path(chosen.keep or scratch), case.kind, rows)
+                path = ledger_file(Path(chosen.keep or scratch), case.kind, rows, case.copies)
                 measure(case, chosen.binary, path, Path(scratch), chosen.runs)
 
 

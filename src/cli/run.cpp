@@ -3,47 +3,15 @@
 #include "cli/output/progress.hpp"
 #include "cli/reading_flags.hpp"
 #include "cli/totals/query.hpp"
+#include "ledger/bulk/device.hpp"
 #include "ledger/io/arrow_status.hpp"
 
 #include <arrow/array/data.h>
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
-#include <sched.h>
-
-#include <thread>
 
 namespace crossfoot::cli {
-namespace {
-
-gpu open_gpu() {
-  try {
-    return gpu{};
-  } catch (error const& cause) {
-    fail("--device gpu: {}; use --device cpu", cause.what());
-  }
-}
-
-}  // namespace
-
-int thread_count(options const& chosen) noexcept {
-  if (chosen.threads > 0) return chosen.threads;
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
-// Reading a file takes far longer than adding it up, and starting CUDA takes 0.3 s, so `auto` is
-// the CPU.
-executor choose_executor(options const& chosen) {
-  bool const on_gpu = chosen.device == device_choice::gpu;
-  executor on = on_gpu ? executor{open_gpu()} : executor{cpu(thread_count(chosen))};
-  if (chosen.verbose) {
-    std::fprintf(stderr, "crossfoot: device: %s, threads: %d\n", on_gpu ? "gpu" : "cpu",
-                 thread_count(chosen));
-  }
-  return on;
-}
 
 table::batch to_batch(arrow::RecordBatch const& rows) {
   table::batch exported;
@@ -89,14 +57,9 @@ summary ledger_run::read(reader& file, std::span<postings_sink const> sinks) {
     progress_bar const bar{file.name(), [&] { return file.progress(); }};
     return file.read(sinks, state_);
   }();
+  check_device();
   for (diagnostic const& remark : found.remarks) say(remark);
-  if (chosen_.verbose && found.blocks != 0) {
-    std::fprintf(stderr, "crossfoot: %s\n",
-                 printable(fmt::format("{}: the fast path took {} of {} ({}%)", file.name(),
-                                       found.plain_blocks, counted(found.blocks, "block"),
-                                       100 * found.plain_blocks / found.blocks))
-                     .c_str());
-  }
+  if (chosen_.verbose && found.blocks != 0) describe_paths(found, file.name());
   bool const is_proof =
       chosen_.action == subcommand::check || chosen_.action == subcommand::reconcile;
   if (is_proof && found.postings + found.filtered == 0) {
@@ -109,6 +72,28 @@ summary ledger_run::read(reader& file, std::span<postings_sink const> sinks) {
     inputs_.push_back({found.digest + file.about().sheet, spell_conditions(file.reading().where)});
   }
   return found;
+}
+
+void ledger_run::describe_paths(summary const& found, std::string const& file) const {
+  auto const describe = [&](char const* path, std::uint64_t part, std::uint64_t all,
+                            char const* unit) {
+    std::string const share = fmt::format("{}: {} {} of {} ({}%)", file, path, part,
+                                          counted(all, unit), 100 * part / all);
+    std::fprintf(stderr, "crossfoot: %s\n", printable(share).c_str());
+  };
+  describe("the fast path took", found.plain_blocks, found.blocks, "block");
+  if (state_.device) describe("the device parsed", found.bulk_lines, found.lines, "line");
+}
+
+void ledger_run::check_device() {
+  if (!state_.device) return;
+  // That the GPU is an error must not depend on how soon the host has finished.
+  if (chosen_.device == device_choice::gpu) state_.device->wait();
+  auto const cause = state_.device->failure();
+  if (!cause) return;
+  if (chosen_.device == device_choice::gpu) refuse_gpu(*cause);
+  note("the GPU cannot be used, so the CPU does its work: {}", *cause);
+  state_.device = nullptr;
 }
 
 void ledger_run::warn_of_opening_rows(summary const& found, std::string const& file) {

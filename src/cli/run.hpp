@@ -1,10 +1,9 @@
 // What every subcommand needs to hand its rows to the table layer.
 #pragma once
 
-#include "cli/options.hpp"
+#include "cli/devices.hpp"
 #include "ledger/ledger.hpp"
 
-#include <crossfoot/algorithm/executor.hpp>
 #include <crossfoot/table/batch.hpp>
 
 #include <arrow/type_fwd.h>
@@ -12,12 +11,6 @@
 #include <span>
 
 namespace crossfoot::cli {
-
-/// From `--threads`, or else one for each core that the process may use.
-[[nodiscard]] int thread_count(options const& chosen) noexcept;
-
-/// What to add with. Names the choice under `--verbose`.
-[[nodiscard]] executor choose_executor(options const& chosen);
 
 /// The first columns, one for each name, as a record batch that shares their memory.
 [[nodiscard]] table::batch to_batch(arrow::ArrayDataVector columns,
@@ -37,7 +30,11 @@ struct input_digest {
 /// What the files of one run share.
 class ledger_run {
  public:
-  explicit ledger_run(options const& chosen) noexcept : chosen_{chosen} {}
+  /// With a `parser`, CSV is parsed in bulk on that device.
+  explicit ledger_run(options const& chosen, std::shared_ptr<bulk_device> parser = nullptr) noexcept
+      : chosen_{chosen} {
+    state_.device = std::move(parser);
+  }
 
   /// Throws if the amounts are binary floats in this file and not in an earlier one, or the
   /// reverse.
@@ -62,6 +59,8 @@ class ledger_run {
 
  private:
   void warn_of_opening_rows(summary const& found, std::string const& file);
+  void describe_paths(summary const& found, std::string const& file) const;
+  void check_device();
   void note_idle_flags() const;
 
   options const& chosen_;

@@ -1,4 +1,5 @@
-// What a binding to another language needs of an executor, with no view of its back end.
+// What the command, or a binding to another language, needs of an executor, with no view of its
+// back end.
 #pragma once
 
 #include <crossfoot/algorithm/column.hpp>
@@ -7,6 +8,12 @@ namespace crossfoot::detail {
 
 /// A `gpu` on `device`, whichever is current.
 [[nodiscard]] gpu gpu_on(int device, CUstream_st* stream, CUmemPoolHandle_st* pool);
+
+/// A `gpu` that works in the stream of whichever host thread calls it.
+[[nodiscard]] gpu gpu_in_thread_streams();
+
+/// Host memory that `on` copies with no staging: pinned, for a `gpu`.
+[[nodiscard]] std::shared_ptr<void> allocate_for_copies(executor const& on, std::size_t bytes);
 
 [[nodiscard]] bool runs_on_host(executor const& on) noexcept;
 

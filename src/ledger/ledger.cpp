@@ -1,5 +1,7 @@
 #include "ledger/ledger.hpp"
 
+#include "ledger/bulk/parser.hpp"
+#include "ledger/io/text_stream.hpp"
 #include "ledger/rules/audit.hpp"
 #include "ledger/rules/postings.hpp"
 
@@ -7,6 +9,7 @@
 #include <arrow/type_traits.h>
 
 #include <atomic>
+#include <filesystem>
 #include <thread>
 
 namespace crossfoot::ledger {
@@ -16,8 +19,13 @@ namespace {
 /// a worker stops the others, every earlier part is already in hand and will reach the audit.
 class workers {
  public:
-  workers(source& parts, file_context& context, audit& judge, code_book& codes) noexcept
-      : source_{parts}, context_{context}, audit_{judge}, codes_{codes} {}
+  workers(source& parts, file_context& context, audit& judge, run_state& run)
+      : source_{parts},
+        context_{context},
+        device_{run.device.get()},
+        plan_{run.device ? bulk_plan::of(context) : std::nullopt},
+        audit_{judge},
+        codes_{run.codes} {}
 
   void run(std::span<postings_sink const> sinks) {
     {
@@ -38,6 +46,9 @@ class workers {
     try {
       auto const parts = source_.make_reader(context_.columns_read);
       postings_reader rules{context_};
+      std::optional<bulk_parser> bulk;
+      if (plan_)
+        parts->use(bulk.emplace(*device_, *plan_, [&] { return rules.money().known_forms(); }));
       while (!stopped_) {
         std::optional<part_report> report;
         auto const visit = [&](grid const& rows) { return rules.read(rows, sink, *report); };
@@ -57,6 +68,8 @@ class workers {
 
   source& source_;
   file_context& context_;
+  bulk_device* device_;
+  std::optional<bulk_plan> plan_;  ///< Only with a device.
   std::atomic<bool> stopped_ = false;
   std::mutex mutex_;  ///< Guards what follows.
   audit& audit_;
@@ -90,6 +103,16 @@ std::optional<finding> doubt_about_header(description const& about) {
 }
 
 }  // namespace
+
+std::uint64_t bulk_bytes(std::string const& file, reading_options const& reading) try {
+  if (file == "-" || !reading.suits_bulk()) return 0;
+  // This throws for a pipe, whose bytes must not be taken here.
+  std::uint64_t const size = std::filesystem::file_size(file);
+  input const bytes{file};
+  return is_csv(bytes) && text_stream{bytes, reading.encoding}.is_verbatim() ? size : 0;
+} catch (std::exception const&) {
+  return 0;  // The reader will name the cause.
+}
 
 std::string reader::name_with_sheet() const {
   if (!source_ || about().format != file_format::workbook) return name();
@@ -128,8 +151,7 @@ summary reader::read(std::span<postings_sink const> sinks, run_state& run) {
     file_context context{reading_, about(),
                          passes_by(reading_.is_read_twice ? open_ : std::exchange(open_, {}))};
     audit judge{context, name(), run};
-    workers{*source_, context, judge, run.codes}.run(reading_.fill_down.empty() ? sinks
-                                                                                : sinks.first(1));
+    workers{*source_, context, judge, run}.run(reading_.fill_down.empty() ? sinks : sinks.first(1));
     read_held(judge.close(), context, sinks.front(), judge, run.codes);
     found = judge.finish();
     if (auto const column = context.sample.code_column)

@@ -6,6 +6,10 @@
 
 namespace crossfoot::ledger {
 
+/// The size of a file that a `bulk_device` would speed up: CSV that all the workers can read at
+/// once, under settings that suit it. 0 for any other file, or one that cannot be opened.
+[[nodiscard]] std::uint64_t bulk_bytes(std::string const& file, reading_options const& reading);
+
 /// One file. Whatever is thrown for bad input is a `refusal` that names it.
 class reader {
  public:

@@ -48,7 +48,9 @@ struct summary {
   bool has_paired_opening = false;       ///< An opening balance is left out.
   std::uint64_t blocks = 0;              ///< Of CSV.
   std::uint64_t plain_blocks = 0;        ///< Those that took the fast path.
-  std::string digest;                    ///< Of its bytes, in hexadecimal.
+  std::uint64_t lines = 0;
+  std::uint64_t bulk_lines = 0;  ///< Those that a device parsed.
+  std::string digest;            ///< Of its bytes, in hexadecimal.
 };
 
 }  // namespace crossfoot::ledger

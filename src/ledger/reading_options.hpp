@@ -63,6 +63,12 @@ struct reading_options {
     return names;
   }
 
+  /// Whether a device may parse a CSV file. It gives only some columns, and amounts as numbers.
+  [[nodiscard]] bool suits_bulk() const noexcept {
+    return seeks_plain_rows && !every_column && fill_down.empty() && !input_scale && !running &&
+           !order_by;
+  }
+
   [[nodiscard]] std::size_t block_rows() const noexcept { return (block_bytes + 7) / 8; }
 
   std::string file;    ///< "-" is standard input.

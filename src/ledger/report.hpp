@@ -79,6 +79,7 @@ struct row_counts {
     short_balances += more.short_balances;
     blocks += more.blocks;
     plain_blocks += more.plain_blocks;
+    bulk_lines += more.bulk_lines;
     filled_keys.insert(more.filled_keys.begin(), more.filled_keys.end());
     sides[0] += more.sides[0];
     sides[1] += more.sides[1];
@@ -94,6 +95,7 @@ struct row_counts {
   std::uint64_t short_balances = 0;   ///< Rows that state a balance, and end before the amounts.
   std::uint64_t blocks = 0;           ///< Of CSV.
   std::uint64_t plain_blocks = 0;     ///< Those that needed no general parser.
+  std::uint64_t bulk_lines = 0;       ///< That a device parsed.
   std::set<std::size_t> filled_keys;  ///< The columns in which some posting has a key.
   /// As the file writes them: of the amounts or the debits, and of the credits or the amounts that
   /// a column of signs negates.

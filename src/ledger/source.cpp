@@ -30,16 +30,27 @@ void refuse_packed(std::string_view start) {
   }
 }
 
+file_format format_of(std::string const& start) {
+  bool const is_typed = start.starts_with("PAR1") || start.starts_with(arrow_file_start) ||
+                        start.starts_with("\xff\xff\xff\xff");
+  if (is_typed) return file_format::typed;
+  return is_workbook(start) ? file_format::workbook : file_format::csv;
+}
+
+constexpr std::size_t longest_signature = 10;
+
 }  // namespace
 
+bool is_csv(input const& file) {
+  return format_of(file.first_bytes(longest_signature)) == file_format::csv;
+}
+
 source_opener opener_of(std::shared_ptr<input const> const& file, reading_options const& reading) {
-  constexpr std::size_t longest_signature = 10;
   std::string const start = file->first_bytes(longest_signature);
-  if (start.starts_with("PAR1")) return parquet_opener(*file, reading);
-  if (start.starts_with(arrow_file_start) || start.starts_with("\xff\xff\xff\xff")) {
-    return ipc_opener(file, reading);
-  }
-  if (is_workbook(start)) return workbook_opener(*file, reading);
+  file_format const format = format_of(start);
+  if (format == file_format::typed)
+    return start.starts_with("PAR1") ? parquet_opener(*file, reading) : ipc_opener(file, reading);
+  if (format == file_format::workbook) return workbook_opener(*file, reading);
   refuse_packed(start);
   return csv_opener(file, reading);
 }

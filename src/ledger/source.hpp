@@ -13,6 +13,8 @@ namespace crossfoot::ledger {
 /// Returns whether to go on.
 using grid_visitor = std::function<bool(grid const&)>;
 
+class bulk_parser;
+
 /// One worker's way into a source.
 class part_reader {
  public:
@@ -22,6 +24,9 @@ class part_reader {
   /// Returns false if the file has no more parts, or if this one stopped early; `report` is set if
   /// a part was taken.
   virtual bool read_part(grid_visitor const& visit, std::optional<part_report>& report) = 0;
+
+  /// Offers a parser for CSV, which must outlive the reading.
+  virtual void use(bulk_parser& /*parser*/) noexcept {}
 };
 
 enum class file_format { csv, workbook, typed };
@@ -67,6 +72,9 @@ using source_opener = std::function<std::unique_ptr<source>()>;
 /// Tells the format by the first bytes.
 [[nodiscard]] source_opener opener_of(std::shared_ptr<input const> const& file,
                                       reading_options const& reading);
+
+/// Whether `opener_of` takes a file for CSV, by its first bytes.
+[[nodiscard]] bool is_csv(input const& file);
 
 [[nodiscard]] file_pass passes_by(source_opener open);
 

@@ -54,6 +54,16 @@ gpu gpu_on(int device, CUstream_st* stream, CUmemPoolHandle_st* pool) {
   return gpu{stream, pool};
 }
 
+gpu gpu_in_thread_streams() { return gpu{cudaStreamPerThread}; }
+
+buffer allocate_for_copies(executor const& on, std::size_t bytes) {
+  if (runs_on_host(on)) return backend_of(on)->allocate(bytes);
+  auto const scope = as_gpu(*backend_of(on)).enter();
+  void* memory = nullptr;
+  check_cuda(cudaMallocHost(&memory, bytes), "pinning host memory");
+  return {memory, cudaFreeHost};
+}
+
 int follow_event(executor const& on, void const* event) {
   gpu_backend const& worker = as_gpu(*backend_of(on));
   auto const scope = worker.enter();

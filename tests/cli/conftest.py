@@ -1,10 +1,12 @@
+import os
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import many_rows  # noqa: E402
+from support import EXAMPLE, many_rows, run  # noqa: E402
 
 
 @pytest.fixture
@@ -34,3 +36,11 @@ def parquet(tmp_path):
 @pytest.fixture(scope="session")
 def rows():
     return many_rows()
+
+
+@pytest.fixture(scope="session")
+def _gpu():
+    done = run("total", EXAMPLE, "--amount", "amount", "--device", "gpu")
+    if done.stderr.startswith(b"crossfoot: --device gpu:"):
+        stop = pytest.fail if os.environ.get("CROSSFOOT_REQUIRE_GPU") == "1" else pytest.skip
+        stop(done.stderr.decode().strip())

@@ -9,14 +9,6 @@ from oracle import ALL, running_balances, with_rates
 from support import EXAMPLE, balances, expected, output, public_ledger, run, totals, write_csv
 
 
-@pytest.fixture(scope="module")
-def _gpu():
-    done = run("total", EXAMPLE, "--amount", "amount", "--device", "gpu")
-    if done.stderr.startswith(b"crossfoot: --device gpu:"):
-        stop = pytest.fail if os.environ.get("CROSSFOOT_REQUIRE_GPU") == "1" else pytest.skip
-        stop(done.stderr.decode().strip())
-
-
 def assert_same_bytes(path, *arguments, forms=("table", "csv", "json")):
     for form in forms:
         common = [*arguments, "--format", form, "--device"]

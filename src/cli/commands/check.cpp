@@ -116,8 +116,9 @@ void warn_of_floats(outcome const& done, ledger_run const& run) {
 outcome run_check(options const& chosen) {
   // With a group for each journal, glibc would keep every table that a thread has outgrown.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
-  executor const on = choose_executor(chosen);
-  ledger_run run{chosen};
+  devices const used = choose_devices(chosen);
+  executor const& on = used.adder;
+  ledger_run run{chosen, used.parser};
   auto const all =
       std::make_shared<checked_groups const>(read_tallies(chosen, on, run).first.state);
   std::uint64_t const rows = run.count_rows(chosen.reading);

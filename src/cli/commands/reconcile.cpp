@@ -127,8 +127,9 @@ class posting_list {
 }  // namespace
 
 outcome run_reconcile(options const& chosen) {
-  executor const on = choose_executor(chosen);
-  ledger_run run{chosen};
+  devices const used = choose_devices(chosen);
+  executor const& on = used.adder;
+  ledger_run run{chosen, used.parser};
   std::vector<reader> files;
   files.reserve(2);
   auto const read_side = [&](reading_options const& reading) {

@@ -198,8 +198,9 @@ options with_settings(options merged, run_settings const& settings, std::string_
 }  // namespace
 
 outcome run_total(options const& chosen) {
-  executor const on = choose_executor(chosen);
-  ledger_run run{chosen};
+  devices const used = choose_devices(chosen);
+  executor const& on = used.adder;
+  ledger_run run{chosen, used.parser};
   auto [ledgers, layout] = read_tallies(chosen, on, run);
   std::optional all{std::move(ledgers)};
   run.count_rows(chosen.reading);

@@ -1,6 +1,7 @@
 #include "cli/totals/tally.hpp"
 
 #include "cli/totals/query.hpp"
+#include "core/interop.hpp"
 #include "ledger/io/arrow_status.hpp"
 #include "ledger/ledger.hpp"
 
@@ -81,7 +82,7 @@ std::optional<table::totals> thread_states::merged() && {
 
 tally read_tally(options const& chosen, executor const& on, ledger_run& run, reader& file) {
   auto const new_states = [&](int threads) {
-    return thread_states{chosen.device == device_choice::gpu ? on : executor{cpu(1)}, on,
+    return thread_states{detail::runs_on_host(on) ? executor{cpu(1)} : on, on,
                          make_query(chosen, file.has_floats()), batch_names(chosen), threads};
   };
   thread_states states = new_states(thread_count(chosen));

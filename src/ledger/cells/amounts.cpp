@@ -169,6 +169,12 @@ std::shared_ptr<arrow::ArrayData> amount_reader::read(cell_column const& column)
       {nulls_.validity(), arrow::Buffer::Wrap(coefficients_)}, nulls_.count());
 }
 
+amount_form amount_reader::known_form() const {
+  int const digits = std::clamp(reach_.whole_digits + reach_.decimals, 0, amount_form::most_digits);
+  return {detail::power_of_ten(digits)[0], reach_.decimals, mark_,
+          mark_ != 0 && column_mark_.is_certain()};
+}
+
 std::pair<int128, int> amount_reader::read_alone(cell_column const& column, std::size_t row) {
   number_text const number = scan_rounded(column, row);
   int const scale = extent_of(number, column.cells[row]).decimals;

@@ -1,6 +1,7 @@
 // Cells of text to exact amounts.
 #pragma once
 
+#include "ledger/cells/amount_form.hpp"
 #include "ledger/cells/block.hpp"
 #include "ledger/cells/decimal_mark.hpp"
 #include "ledger/cells/null_rows.hpp"
@@ -32,6 +33,9 @@ class amount_reader {
 
   // Of the last call.
   [[nodiscard]] std::span<currency_cell const> currencies() const noexcept { return currencies_; }
+
+  /// The cells that `read` would now take with nothing to report, unless it rounds.
+  [[nodiscard]] amount_form known_form() const;
 
   /// One cell with its own decimals, which has no say in the column's scale. Throws if it is bad.
   [[nodiscard]] std::pair<int128, int> read_alone(cell_column const& column, std::size_t row);

@@ -17,6 +17,9 @@ class decimal_mark {
   /// column's mark is unknown or does not fit it. Any thread may call.
   [[nodiscard]] char of(spelling const& amount, std::string_view cell);
 
+  /// Whether the mark is given, or a value shows it. Any thread may call.
+  [[nodiscard]] bool is_certain() { return given_ || evidence_.get(); }
+
  private:
   std::optional<char> given_;
   bool point_is_usual_;

@@ -37,6 +37,10 @@ class grid {
     return false;
   }
 
+  /// Whether a bulk parser has found that no row can be a total, a balance or a sparse row, or the
+  /// file's last posting. The amounts then have no text.
+  [[nodiscard]] virtual bool is_screened() const noexcept { return false; }
+
   /// The rows in which a spreadsheet's formula adds up other rows of this column.
   [[nodiscard]] virtual std::vector<std::size_t> find_sums(std::size_t /*column*/) const {
     return {};

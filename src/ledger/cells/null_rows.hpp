@@ -2,6 +2,8 @@
 #pragma once
 
 #include <arrow/buffer.h>
+#include <arrow/util/bitmap_generate.h>
+#include <arrow/util/bitmap_ops.h>
 
 #include <cstdint>
 #include <vector>
@@ -20,6 +22,16 @@ class null_rows {
   void add(std::size_t row) noexcept {
     validity_[row / 8] ^= 1U << row % 8;
     ++count_;
+  }
+
+  /// Adds each of the first `rows` rows for which `is_null(row)` holds, with no branch.
+  template <class Test>
+  void add_each(std::size_t rows, Test is_null) {
+    arrow::internal::GenerateBitsUnrolled(
+        validity_.data(), 0, static_cast<std::int64_t>(rows),
+        [&, row = std::size_t{0}]() mutable { return !is_null(row++); });
+    auto const size = static_cast<std::int64_t>(rows);
+    count_ = size - arrow::internal::CountSetBits(validity_.data(), 0, size);
   }
 
   /// Good until the next `reset`.

@@ -238,10 +238,16 @@ header::header(std::vector<std::string> column_names, reading_options const& rea
 }
 
 std::vector<std::size_t> header::used() const {
+  std::vector<std::size_t> const others = used_beside_money();
+  std::set<std::size_t> columns{others.begin(), others.end()};
+  for (std::size_t const column : money()) columns.insert(column);
+  return {columns.begin(), columns.lower_bound(names.size())};
+}
+
+std::vector<std::size_t> header::used_beside_money() const {
   std::set<std::size_t> columns{keys.begin(), keys.end()};
   columns.insert(filled_down.begin(), filled_down.end());
-  for (auto const& column :
-       {std::optional{amount}, credit, rate, order, sign, currency, running, subtotal}) {
+  for (auto const& column : {rate, order, sign, currency, running, subtotal}) {
     if (column) columns.insert(*column);
   }
   for (std::size_t column = 1; subtotal && column < amount; ++column) columns.insert(column);

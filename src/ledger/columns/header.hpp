@@ -55,6 +55,8 @@ struct header {
   }
   /// The file's own columns that a setting needs, once and in order.
   [[nodiscard]] std::vector<std::size_t> used() const;
+  /// Those that it needs as something other than the amounts.
+  [[nodiscard]] std::vector<std::size_t> used_beside_money() const;
 
   std::vector<std::string> names;      ///< Of the file's own columns.
   std::vector<std::string> all_names;  ///< Those, and the derived ones.

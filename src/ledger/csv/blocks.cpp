@@ -1,5 +1,6 @@
 #include "ledger/csv/blocks.hpp"
 
+#include "ledger/bulk/parser.hpp"
 #include "ledger/csv/plain_rows.hpp"
 #include "ledger/io/arrow_status.hpp"
 
@@ -32,6 +33,12 @@ std::unique_ptr<arrow::Chunker> make_chunker(arrow::csv::ParseOptions dialect, b
   return arrow::csv::MakeChunker(dialect);
 }
 
+/// Where a stretch of `size` bytes goes in a worker's storage.
+char* stretch_in(std::string& storage, std::size_t size) {
+  if (storage.size() <= margin_bytes + size) storage.resize(margin_bytes + size + 1);
+  return &storage[margin_bytes];
+}
+
 }  // namespace
 
 csv_blocks::csv_blocks(text_stream& text, arrow::csv::ParseOptions const& dialect,
@@ -39,15 +46,13 @@ csv_blocks::csv_blocks(text_stream& text, arrow::csv::ParseOptions const& dialec
     : text_{text},
       block_bytes_{reading.block_bytes},
       seeks_plain_lines_{reading.seeks_plain_rows},
-      delimiter_{dialect.delimiter},
-      lexing_chunker_{make_chunker(dialect, true)},
-      line_chunker_{make_chunker(dialect, false)} {}
+      dialect_{dialect} {}
 
 std::size_t csv_blocks::whole_rows(std::string_view text) const {
   if (text.ends_with('\r')) text.remove_suffix(1);  // Its LF may be yet to come.
   // Following the quotes reads every byte while other workers wait, so do it only if there are any.
   bool const has_quotes = text.find('"') != text.npos;
-  auto& chunker = has_quotes ? *lexing_chunker_ : *line_chunker_;
+  auto const chunker = make_chunker(dialect_, has_quotes);
   // Arrow's vector search takes a zero byte for the end of a word, and misses the quotes after it.
   std::string masked;
   if (has_quotes && text.find('\0') != text.npos) {
@@ -57,22 +62,51 @@ std::size_t csv_blocks::whole_rows(std::string_view text) const {
   }
   std::shared_ptr<arrow::Buffer> whole;
   std::shared_ptr<arrow::Buffer> partial;
-  check(chunker.Process(std::make_shared<arrow::Buffer>(text), &whole, &partial));
+  check(chunker->Process(std::make_shared<arrow::Buffer>(text), &whole, &partial));
   return static_cast<std::size_t>(whole->size());
 }
 
 csv_blocks::stretch csv_blocks::read_stretch(std::string& storage,
                                              std::unique_lock<std::mutex>& reading) {
-  if (storage.size() <= margin_bytes + block_bytes_)
-    storage.resize(margin_bytes + block_bytes_ + 1);
-  stretch fresh{text_.read_unlocking(&storage[margin_bytes], block_bytes_, reading)};
+  stretch fresh{text_.read_unlocking(stretch_in(storage, block_bytes_), block_bytes_, reading)};
   std::string_view const bytes{&storage[margin_bytes], fresh.size};
   std::size_t const first = bytes.find('\n') + 1;
   if (first == 0 || !seeks_plain_lines_) return fresh;
   std::size_t const last = bytes.rfind('\n') + 1;
   std::string_view const lines = bytes.substr(first, last - first);
-  if (lines.find('"') != lines.npos && !has_plain_lines(lines, delimiter_)) return fresh;
+  if (lines.find('"') != lines.npos && !has_plain_lines(lines, dialect_.delimiter)) return fresh;
   return {fresh.size, first, last};
+}
+
+csv_blocks::stretch csv_blocks::read_in_bulk(std::string& storage, bulk_parser& bulk,
+                                             std::span<char> room,
+                                             std::unique_lock<std::mutex>& reading) {
+  std::string_view const bytes{room.data(),
+                               text_.read_unlocking(room.data(), room.size(), reading)};
+  std::size_t const first = bytes.find('\n') + 1;
+  std::size_t const last = bytes.rfind('\n') + 1;
+  // The device takes each line for a row, which is wrong after a piece that ends inside quotes.
+  auto const ends_a_row = [&](bulk_parser::piece const& one) {
+    return one.is_parsed || has_plain_lines(one.text, dialect_.delimiter) ||
+           whole_rows(one.text) == one.text.size();
+  };
+  if (first != last && bulk.parse(bytes.substr(first, last - first), dialect_.delimiter) &&
+      std::ranges::all_of(bulk.pieces(), ends_a_row)) {
+    return {bytes.size(), first, last, bytes.data()};
+  }
+  bytes.copy(stretch_in(storage, bytes.size()), bytes.size());
+  return {bytes.size()};
+}
+
+csv_block csv_blocks::join_in_bulk(std::string& storage, stretch const& fresh) {
+  std::string_view const bytes{fresh.in_bulk, fresh.size};
+  storage.assign(rest_).append(bytes.substr(0, fresh.first_line_end));
+  if (storage.size() < max_block_bytes && whole_rows(storage) == storage.size()) {
+    rest_ = bytes.substr(fresh.last_line_end);
+    return {0, storage, false, true};
+  }
+  bytes.copy(stretch_in(storage, bytes.size()), bytes.size());
+  return join(storage, {bytes.size()});
 }
 
 csv_block csv_blocks::join(std::string& storage, stretch const& fresh) {
@@ -105,7 +139,8 @@ csv_block csv_blocks::join(std::string& storage, stretch const& fresh) {
   return {0, text.substr(0, whole), false};
 }
 
-std::optional<csv_block> csv_blocks::take(std::string& storage) {
+std::optional<csv_block> csv_blocks::take(std::string& storage, bulk_parser* bulk) {
+  std::span<char> const room = bulk == nullptr || ended_ ? std::span<char>{} : bulk->room();
   std::unique_lock reading{reading_};
   if (ended_) return {};
   std::size_t const index = taken_++;
@@ -119,12 +154,17 @@ std::optional<csv_block> csv_blocks::take(std::string& storage) {
     }
   };
   stretch fresh;
-  attempt([&] { fresh = read_stretch(storage, reading); });
+  attempt([&] {
+    fresh =
+        room.empty() ? read_stretch(storage, reading) : read_in_bulk(storage, *bulk, room, reading);
+  });
   if (reading) reading.unlock();
 
   await_turn(turn_, static_cast<std::uint32_t>(index));
   std::optional<csv_block> block;
-  if (!thrown && !ended_) attempt([&] { block = join(storage, fresh); });
+  if (!thrown && !ended_) {
+    attempt([&] { block = fresh.in_bulk ? join_in_bulk(storage, fresh) : join(storage, fresh); });
+  }
   if (thrown) ended_ = true;
   ++turn_;
   turn_.notify_all();

@@ -1,5 +1,6 @@
 // A ledger in CSV: its parts are blocks of rows.
 #include "ledger/source.hpp"
+#include "ledger/bulk/parser.hpp"
 #include "ledger/csv/blocks.hpp"
 #include "ledger/csv/header.hpp"
 #include "ledger/csv/plain_rows.hpp"
@@ -40,21 +41,43 @@ class csv_source final : public source {
         : from_{from}, plain_{from.dialect_.delimiter, from.about.layout.names.size()} {}
 
     bool read_part(grid_visitor const& visit, std::optional<part_report>& report) override {
-      auto const block = from_.blocks_.take(storage_);
+      auto const block = from_.blocks_.take(storage_, bulk_);
       if (!block) return false;
       report.emplace(block->index);
-      report->counts.blocks = block->text.empty() ? 0 : 1;
       if (report->part == 0) report->lines = from_.header_lines_;
-      if (!from_.seeks_plain_rows_ || !plain_.parse(block->text, report->lines)) {
-        return for_even_rows(*block, from_.about.layout, from_.dialect_, *report, visit);
+      if (!read_text(*block, visit, *report)) return false;
+      return !block->goes_on_in_pieces ||
+             std::ranges::all_of(bulk_->pieces(), [&](bulk_parser::piece const& next) {
+               return next.is_parsed ? read_parsed(next, visit, *report)
+                                     : read_text({block->index, next.text, false}, visit, *report);
+             });
+    }
+
+    void use(bulk_parser& parser) noexcept override { bulk_ = &parser; }
+
+   private:
+    bool read_text(csv_block const& block, grid_visitor const& visit, part_report& report) {
+      report.counts.blocks += block.text.empty() ? 0 : 1;
+      if (!from_.seeks_plain_rows_ || !plain_.parse(block.text, report.lines)) {
+        return for_even_rows(block, from_.about.layout, from_.dialect_, report, visit);
       }
-      report->counts.plain_blocks = 1;
-      report->lines += plain_.size();
+      ++report.counts.plain_blocks;
+      report.lines += plain_.size();
       return visit(plain_);
     }
 
-   private:
+    bool read_parsed(bulk_parser::piece const& piece, grid_visitor const& visit,
+                     part_report& report) {
+      grid const& rows = bulk_->rows_of(piece, report.lines);
+      ++report.counts.blocks;
+      ++report.counts.plain_blocks;
+      report.counts.bulk_lines += piece.lines;
+      report.lines += piece.lines;
+      return visit(rows);
+    }
+
     csv_source& from_;
+    bulk_parser* bulk_ = nullptr;
     std::string storage_;
     plain_rows plain_;
   };

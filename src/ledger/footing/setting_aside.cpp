@@ -25,6 +25,10 @@ bool row_sorter::holds(row_kind kind) const noexcept {
 }
 
 std::vector<std::size_t> row_sorter::find(block& rows) {
+  if (rows.rows.file().is_screened()) {
+    found_ = {};
+    return {};
+  }
   if (finer_) finer_->gather(rows);
   found_ = survey_rows(rows.rows.file(), context_.layout, context_.sample.usual_cells,
                        [&](std::size_t row) { return money_.has_amount(row); });

@@ -30,6 +30,7 @@ class column_roles {
 
   /// The first column with a name and no amounts, where a posting has its date or account.
   [[nodiscard]] bool is_lead(std::size_t column) const noexcept { return column == lead_; }
+  [[nodiscard]] std::optional<std::size_t> lead() const noexcept { return lead_; }
   [[nodiscard]] bool is_key(std::size_t column) const noexcept {
     return std::ranges::count(keys_, column) != 0;
   }
@@ -164,6 +165,13 @@ void add_sparse_rows(row_survey& found, std::span<std::uint32_t const> gaps, std
 
 }  // namespace
 
+survey_limits limits_of_survey(header const& columns, std::size_t usual_cells) {
+  survey_limits limits{column_roles{columns}.lead().value_or(0)};
+  if (usual_cells >= 2)
+    limits.sparse_gaps = columns.names.size() - columns.money().size() - usual_cells / 2;
+  return limits;
+}
+
 row_survey survey_rows(grid const& rows, header const& columns, std::size_t usual_cells,
                        std::function<bool(std::size_t row)> const& has_amount) {
   std::size_t filled = rows.size();
@@ -209,8 +217,7 @@ row_survey survey_rows(grid const& rows, header const& columns, std::size_t usua
   if (ends_in_posting && !columns.holds_sums) found.last_posting = filled - 1;
   found.is_last_doubtful = of_last.is_doubtful_end();
   if (usual_cells >= 2)
-    add_sparse_rows(found, gaps, columns.names.size() - columns.money().size() - usual_cells / 2,
-                    has_amount);
+    add_sparse_rows(found, gaps, limits_of_survey(columns, usual_cells).sparse_gaps, has_amount);
   return found;
 }
 

@@ -23,6 +23,17 @@ struct row_survey {
   std::vector<std::size_t> sparse_rows{};   ///< All of them. `rows` has only the first.
 };
 
+/// `survey_rows` finds nothing in a row of CSV unless a cell has a label or these say so. The jobs
+/// of the bulk parser rely on that.
+struct survey_limits {
+  /// The row's cell in this column is blank, or one up to it begins with a star.
+  std::size_t lead = 0;
+  /// The row has this many blank cells, amounts aside.
+  std::size_t sparse_gaps = ~std::size_t{0};
+};
+
+[[nodiscard]] survey_limits limits_of_survey(header const& columns, std::size_t usual_cells);
+
 /// A row is sparse if it fills at most half of `usual_cells`.
 [[nodiscard]] row_survey survey_rows(grid const& rows, header const& columns,
                                      std::size_t usual_cells,

@@ -1,10 +1,13 @@
 #include "ledger/footing/words.hpp"
 
 #include "ledger/cells/text.hpp"
+#include "ledger/footing/label_screen.hpp"
 
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
+#include <cassert>
 #include <span>
 #include <string>
 
@@ -115,6 +118,21 @@ label_sieve::label_sieve() {
       }
     }
   }
+}
+
+label_screen::label_screen() {
+  static_assert(total_words.size() + opening_words.size() + closing_words.size() <= most_words);
+  auto const add = [&](std::span<std::string_view const> list, bool may_end_cell) {
+    for (std::string_view const text : list) {
+      assert(text.size() <= sizeof(word::bytes));
+      word& added = words_[count_++];
+      added.size = static_cast<std::uint8_t>(text.copy(added.bytes, sizeof added.bytes));
+      added.may_end_cell = may_end_cell;
+    }
+  };
+  add(total_words, true);
+  add(opening_words, false);
+  add(closing_words, false);
 }
 
 }  // namespace crossfoot::ledger

@@ -1,9 +1,8 @@
 // The words that mark a file's own totals and balances. docs/ledgers.md lists them.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <cstring>
+#include <crossfoot/number/config.hpp>
+
 #include <string_view>
 
 namespace crossfoot::ledger {
@@ -25,24 +24,32 @@ class label_sieve {
   label_sieve();
 
   [[nodiscard]] bool may_begin(std::string_view cell) const noexcept {
-    return cell.size() >= shortest && (cell.front() == ' ' || starts_[slot(cell.data())]);
+    return may_begin(cell.data(), cell.size());
   }
   [[nodiscard]] bool may_end(std::string_view cell) const noexcept {
-    return cell.size() >= shortest && (cell.back() == ':' || ends_[slot(cell.end() - 4)]);
+    return may_end(cell.data(), cell.size());
+  }
+
+  // The same for jobs.
+  [[nodiscard]] CROSSFOOT_INLINE bool may_begin(char const* cell, std::size_t size) const noexcept {
+    return size >= shortest && (cell[0] == ' ' || starts_[slot(cell)]);
+  }
+  [[nodiscard]] CROSSFOOT_INLINE bool may_end(char const* cell, std::size_t size) const noexcept {
+    return size >= shortest && (cell[size - 1] == ':' || ends_[slot(cell + size - 4)]);
   }
 
  private:
   static constexpr std::size_t shortest = 5;  ///< The bytes of a word.
 
   /// The same for either case of an ASCII letter.
-  static std::size_t slot(char const* bytes) noexcept {
+  CROSSFOOT_INLINE static std::size_t slot(char const* bytes) noexcept {
     std::uint32_t four = 0;
-    std::memcpy(&four, bytes, sizeof four);
+    __builtin_memcpy(&four, bytes, sizeof four);
     return (four | 0x20202020) * 0x9e3779b1 >> 18;
   }
 
-  std::array<bool, 1 << 14> starts_{};
-  std::array<bool, 1 << 14> ends_{};
+  bool starts_[1 << 14]{};
+  bool ends_[1 << 14]{};
 };
 
 }  // namespace crossfoot::ledger

@@ -52,7 +52,7 @@ std::size_t text_stream::read(char* to, std::size_t size) {
     taken_ += copied;
     filled += copied;
     if (filled == size || ended_) return filled;
-    if (bytes_ == file_ && converter_ == nullptr) {
+    if (is_verbatim()) {
       return filled + check(file_->Read(static_cast<std::int64_t>(size - filled), to + filled));
     }
   }
@@ -60,7 +60,7 @@ std::size_t text_stream::read(char* to, std::size_t size) {
 
 std::size_t text_stream::read_unlocking(char* to, std::size_t size,
                                         std::unique_lock<std::mutex>& lock) {
-  bool const is_plain = bytes_ == file_ && converter_ == nullptr && taken_ == ready_.size();
+  bool const is_plain = is_verbatim() && taken_ == ready_.size();
   auto const claimed = is_plain ? file_->claim(static_cast<std::int64_t>(size)) : byte_range{};
   std::size_t const filled =
       claimed.size == 0 ? read(to, size) : static_cast<std::size_t>(claimed.size);

@@ -27,6 +27,11 @@ class text_stream {
   /// Makes `text` the next to be read.
   void put_back(std::string_view text);
 
+  /// Whether the text is the file's bytes as they stand.
+  [[nodiscard]] bool is_verbatim() const noexcept {
+    return bytes_ == file_ && converter_ == nullptr;
+  }
+
   [[nodiscard]] bool is_damaged() const noexcept { return damage_.has_value(); }
   void require_whole() const;
 

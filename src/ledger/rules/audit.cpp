@@ -163,6 +163,8 @@ summary audit::finish() {
           footing_.balances().has_paired_opening(),
           counts_.blocks,
           counts_.plain_blocks,
+          next_line_,
+          counts_.bulk_lines,
           {}};
 }
 

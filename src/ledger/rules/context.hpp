@@ -10,11 +10,14 @@
 
 namespace crossfoot::ledger {
 
+class bulk_device;
+
 struct run_state {
   currency_book currencies;
   code_book codes;
   std::string code_column;  ///< Its name in the last file that had one.
   order_kinds order;
+  std::shared_ptr<bulk_device> device;  ///< Null if the host parses everything.
 };
 
 struct file_context {

@@ -18,6 +18,12 @@ class money_reader {
   void gather(block& rows);
   void gather_signs(block& rows);
 
+  /// Of the amounts or the debits, and of any credits.
+  [[nodiscard]] std::array<amount_form, 2> known_forms() const {
+    return {sides_[0].reader.known_form(),
+            sides_.size() == 2 ? sides_[1].reader.known_form() : amount_form{}};
+  }
+
   // For a format without types.
   [[nodiscard]] bool has_amount(std::size_t row) const noexcept;
   /// The cell of a row's amount or debit.

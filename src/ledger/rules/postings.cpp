@@ -61,7 +61,7 @@ bool postings_reader::read(grid const& cells, postings_sink const& sink, part_re
   // Tell the postings from the other rows, and foot the file.
   if (layout_.subtotal) leave_out_subtotals(rows);
   money_.gather(rows);
-  if (!context_.about.schema) leave_out_named(rows);
+  if (!context_.about.schema && !cells.is_screened()) leave_out_named(rows);
   std::vector<std::size_t> const totals =
       sorter_ ? sorter_->find(rows) : std::vector<std::size_t>{};
   rows.refuse_errors(context_.columns_checked);
@@ -155,6 +155,9 @@ postings postings_reader::convert(block& rows, bool is_balance) {
   for (std::size_t index = 0; index < keys_.size(); ++index) {
     std::size_t const column = layout_.keys[index];
     batch.keys.push_back(keys_[index].read(rows, column));
+    // As in text, the key of a row that is left out must not become a group.
+    if (rows.rows.file().is_screened() && !rows.left_out().empty())
+      batch.keys.back() = without_rows(*batch.keys.back(), rows.left_out());
     if (!filled_keys_.contains(column) && has_filled_key(rows, *batch.keys.back())) {
       filled_keys_.insert(column);
       rows.report.counts.filled_keys.insert(column);

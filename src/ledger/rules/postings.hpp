@@ -27,6 +27,7 @@ class postings_reader {
   void read_held(grid const& cells, held_as kind, postings_sink const& sink, part_report& report);
 
   [[nodiscard]] code_book const& codes() const noexcept { return currencies_.codes(); }
+  [[nodiscard]] money_reader const& money() const noexcept { return money_; }
 
  private:
   void leave_out_subtotals(block& rows);

@@ -1,0 +1,93 @@
+#include "cli/devices.hpp"
+
+#include "core/interop.hpp"
+#include "ledger/bulk/device.hpp"
+#include "ledger/ledger.hpp"
+
+#include <dlfcn.h>
+#include <sched.h>
+
+#include <thread>
+
+namespace crossfoot::cli {
+namespace {
+
+/// From this much CSV for each thread, `auto` takes the GPU.
+constexpr std::uint64_t gpu_bytes_per_thread = 400'000'000;
+
+/// From this much CSV, which is two stretches for each of four threads, `gpu` has the host begin
+/// while CUDA starts. The host then also adds, since sending it parsed rows costs less than that.
+constexpr std::uint64_t overlap_bytes = std::uint64_t{64} << 20;
+
+/// It does not start CUDA.
+bool has_gpu_driver() noexcept { return dlopen("libcuda.so.1", RTLD_LAZY) != nullptr; }
+
+void name_choice(options const& chosen, bool uses_gpu) {
+  if (!chosen.verbose) return;
+  std::fprintf(stderr, "crossfoot: device: %s, threads: %d\n", uses_gpu ? "gpu" : "cpu",
+               thread_count(chosen));
+}
+
+executor open_gpu() {
+  try {
+    return gpu{};
+  } catch (error const& cause) {
+    refuse_gpu(cause.what());
+  }
+}
+
+std::shared_ptr<bulk_device> start_parser(bool on_gpu) {
+  return std::make_shared<bulk_device>(
+      [on_gpu] { return on_gpu ? executor{detail::gpu_in_thread_streams()} : executor{cpu(1)}; });
+}
+
+/// For a small file, of which the host would otherwise leave nothing to the device.
+std::shared_ptr<bulk_device> started_parser(bool on_gpu) {
+  auto parser = start_parser(on_gpu);
+  parser->wait();
+  return parser;
+}
+
+bool is_large(options const& chosen) {
+  std::uint64_t bytes = 0;
+  for (std::size_t index = 0; index < chosen.files.size(); ++index) {
+    bool const is_right = chosen.action == subcommand::reconcile && index == 1;
+    bytes += bulk_bytes(chosen.files[index], is_right ? chosen.right : chosen.reading);
+  }
+  return bytes >= (chosen.device == device_choice::gpu
+                       ? overlap_bytes
+                       : gpu_bytes_per_thread * thread_count(chosen));
+}
+
+}  // namespace
+
+int thread_count(options const& chosen) noexcept {
+  if (chosen.threads > 0) return chosen.threads;
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+void refuse_gpu(std::string_view cause) { fail("--device gpu: {}; use --device cpu", cause); }
+
+// Reading a file takes far longer than adding it up, so `auto` never starts CUDA just to add.
+executor choose_executor(options const& chosen) {
+  bool const on_gpu = chosen.device == device_choice::gpu;
+  executor on = on_gpu ? open_gpu() : executor{cpu(thread_count(chosen))};
+  name_choice(chosen, on_gpu);
+  return on;
+}
+
+devices choose_devices(options const& chosen) {
+  // For tests: the parser's back end, whatever the size of the files.
+  if (char const* const forced = std::getenv("CROSSFOOT_TEST_PARSER"))
+    return {choose_executor(chosen), started_parser(std::string_view{forced} == "gpu")};
+  if (chosen.device != device_choice::cpu && is_large(chosen) && has_gpu_driver()) {
+    name_choice(chosen, true);
+    return {cpu(thread_count(chosen)), start_parser(true)};
+  }
+  return {choose_executor(chosen),
+          chosen.device == device_choice::gpu ? started_parser(true) : nullptr};
+}
+
+}  // namespace crossfoot::cli
