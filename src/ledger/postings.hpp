@@ -50,7 +50,8 @@ struct summary {
   std::uint64_t plain_blocks = 0;        ///< Those that took the fast path.
   std::uint64_t lines = 0;
   std::uint64_t bulk_lines = 0;  ///< Those that a device parsed.
-  std::string digest;            ///< Of its bytes, in hexadecimal.
+  int decimals = 0;    ///< The most that an amount in text has, even one that is filtered out.
+  std::string digest;  ///< Of its bytes, in hexadecimal.
 };
 
 }  // namespace crossfoot::ledger

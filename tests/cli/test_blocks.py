@@ -117,3 +117,11 @@ def test_verdicts_are_for_the_file(tmp_path, block_bytes, rows, result):
     path = save(tmp_path, "a.csv", "account,amount,memo\n" + rows)
     status, printed, _ = outcome(path, "total --format csv", block_bytes, 2)
     assert (status, printed.split()[1:]) == ((0, [result]) if result else (2, []))
+
+
+@pytest.mark.parametrize("block_bytes", [1, 1 << 20])
+@pytest.mark.parametrize(("command", "row"), [("read", "a,1.500"), ("balance", "a,1.5,1.500")])
+def test_a_filtered_row_has_its_say_in_the_scale(tmp_path, block_bytes, command, row):
+    path = save(tmp_path, "a.csv", "key,amount\na,1.5\nb,2.125\n")
+    _, printed, _ = outcome(path, f"{command} --where key=a --format csv", block_bytes, 1)
+    assert printed.split()[1:] == [row]

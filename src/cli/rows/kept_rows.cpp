@@ -5,6 +5,7 @@
 
 #include <arrow/array.h>
 #include <arrow/array/concatenate.h>
+#include <arrow/compute/cast.h>
 
 #include <map>
 
@@ -95,6 +96,17 @@ std::vector<row_batch> in_file_order(std::span<std::vector<placed_batch> const> 
   return ordered;
 }
 
+/// A result has the largest scale of its batches. The file's finest amount may lie in a block that
+/// the conditions have left out altogether, so one batch must stand in for it.
+void raise_scale(row_batch& batch, int decimals) {
+  if (batch.amounts->type_id() != arrow::Type::DECIMAL128 ||
+      scale_of(*batch.amounts->type()) >= decimals) {
+    return;
+  }
+  batch.amounts = check(arrow::compute::Cast(
+      *batch.amounts, arrow::decimal128(arrow::Decimal128Type::kMaxPrecision, decimals)));
+}
+
 }  // namespace
 
 std::int64_t row_batch::size() const noexcept { return amounts->length(); }
@@ -123,8 +135,9 @@ kept_file keep_rows(options const& chosen, ledger_run& run, std::string const& f
     });
   }
   summary const found = run.read(source, sinks);
-  return {file, source.about().layout, found.is_newest_first,
-          in_file_order(batches, found.first_lines)};
+  std::vector<row_batch> ordered = in_file_order(batches, found.first_lines);
+  if (!ordered.empty()) raise_scale(ordered.back(), found.decimals);
+  return {file, source.about().layout, found.is_newest_first, std::move(ordered)};
 }
 
 }  // namespace crossfoot::cli

@@ -165,6 +165,7 @@ summary audit::finish() {
           counts_.plain_blocks,
           next_line_,
           counts_.bulk_lines,
+          finest_[static_cast<std::size_t>(quantity::amount)].size.decimals,
           {}};
 }
 
