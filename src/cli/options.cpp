@@ -151,7 +151,7 @@ void add_common_options(CLI::App& command, options& chosen) {
                             {{"auto", device_choice::automatic},
                              {"cpu", device_choice::cpu},
                              {"gpu", device_choice::gpu}},
-                            "Where to add; the output is the same");
+                            "Where to parse and add; the output is the same");
   command.add_option("--threads", chosen.threads, "The default is one for each core")
       ->check(CLI::Range(1, max_threads));
   command.add_flag("--strict", chosen.strict, "Make every warning an error");
