@@ -225,3 +225,34 @@ def test_the_host_stands_in_for_a_gpu_that_cannot_be_used(ledger, monkeypatch):
     (status, printed, said), _ = outcome(["total", path, path, "--amount", "amount"], parser="gpu")
     assert (status, printed.split()) == (0, ["count,sum", "2000,3000.00"])
     assert said.count("note: the GPU cannot be used, so the CPU does its work: ") == 1
+
+
+POSTINGS = "d,a,m,n,9.00\n" * 60
+SECTION = "d,a,m,n,9.00\n" * 20
+
+
+@pytest.mark.parametrize(
+    ("rows", "flags", "message"),
+    [
+        (POSTINGS + "d,a,,,540.00\n" + "d,a,m,n,\n" * 40, "", "last row equals the sum"),
+        (POSTINGS + ",,1,2,7.00\n" + POSTINGS, "", "looks like a total row"),
+        (POSTINGS + "*,a,m,,540.00\n" + POSTINGS, "", "may be their total"),
+        ((SECTION + "d,a,,,180.00\n") * 3 + SECTION, "", "may be subtotals"),
+        (POSTINGS + "d,a,m,n,12345678901\n" + POSTINGS + "d,a,m,n,1e-30\n", "", "in line 62"),
+        ("d,a,m,n,9999.000\n" * 60 + 'd,a,m,n,"1,234"\n' + "d,a,m,n,1\n" * 60, "", ""),
+        (
+            "d,a,m,n,9999\nd,a,m,n,9.000\n" * 30 + 'd,a,m,n,"1,234"\n' + "d,a,m,n,1\n" * 60,
+            "",
+            "may have three",
+        ),
+        (POSTINGS + "e,A,m,n,1.00\n" + POSTINGS, "--by key --where day=d", ""),
+        (POSTINGS + 'd,a,"m\n' + POSTINGS + 'm",n,1.00\n' + POSTINGS, "", "has swallowed"),
+    ],
+    ids=["last", "bare", "star", "sparse", "wide", "group", "mark", "filtered", "swallowed"],
+)
+def test_a_row_that_looks_plain_still_meets_its_rule(ledger, parser, rows, flags, message):
+    path = ledger("day,key,memo,note,amount\n" + rows)
+    for block_bytes in 5, 100:
+        arguments = ["total", path, "--amount", "amount", *flags.split()]
+        (_, _, said), _ = compared(arguments, parser, block_bytes, 1)
+        assert message in said if message else "warning" not in said
