@@ -227,15 +227,16 @@ def test_the_host_stands_in_for_a_gpu_that_cannot_be_used(ledger, monkeypatch):
     assert said.count("note: the GPU cannot be used, so the CPU does its work: ") == 1
 
 
-POSTINGS = "d,a,m,n,9.00\n" * 60
+# The first amount lets the device take those of three digits.
+POSTINGS = "d,a,m,n,245.00\n" + "d,a,m,n,5.00\n" * 59
 SECTION = "d,a,m,n,9.00\n" * 20
 
 
 @pytest.mark.parametrize(
     ("rows", "flags", "message"),
     [
-        (POSTINGS + "d,a,,,540.00\n" + "d,a,m,n,\n" * 40, "", "last row equals the sum"),
-        (POSTINGS + ",,1,2,7.00\n" + POSTINGS, "", "looks like a total row"),
+        (POSTINGS + "d,,m,n,540.00\n" + "d,a,m,n,\n" * 40, "--by key", "last row equals the sum"),
+        ("d,a,,,9\n" * 60 + ",,1,2,7\n" + "d,a,,,9\n" * 60, "", "looks like a total row"),
         (POSTINGS + "*,a,m,,540.00\n" + POSTINGS, "", "may be their total"),
         ((SECTION + "d,a,,,180.00\n") * 3 + SECTION, "", "may be subtotals"),
         (POSTINGS + "d,a,m,n,12345678901\n" + POSTINGS + "d,a,m,n,1e-30\n", "", "in line 62"),
@@ -245,7 +246,7 @@ SECTION = "d,a,m,n,9.00\n" * 20
             "",
             "may have three",
         ),
-        (POSTINGS + "e,A,m,n,1.00\n" + POSTINGS, "--by key --where day=d", ""),
+        (POSTINGS + "e,A,m,n,1.00\n" * 9 + POSTINGS, "--by key --where day=d", ""),
         (POSTINGS + 'd,a,"m\n' + POSTINGS + 'm",n,1.00\n' + POSTINGS, "", "has swallowed"),
     ],
     ids=["last", "bare", "star", "sparse", "wide", "group", "mark", "filtered", "swallowed"],

@@ -155,9 +155,6 @@ postings postings_reader::convert(block& rows, bool is_balance) {
   for (std::size_t index = 0; index < keys_.size(); ++index) {
     std::size_t const column = layout_.keys[index];
     batch.keys.push_back(keys_[index].read(rows, column));
-    // As in text, the key of a row that is left out must not become a group.
-    if (rows.rows.file().is_screened() && !rows.left_out().empty())
-      batch.keys.back() = without_rows(*batch.keys.back(), rows.left_out());
     if (!filled_keys_.contains(column) && has_filled_key(rows, *batch.keys.back())) {
       filled_keys_.insert(column);
       rows.report.counts.filled_keys.insert(column);
