@@ -206,17 +206,17 @@ def test_the_host_takes_over_a_column_of_many_or_bad_values(ledger, parser, last
         assert f"line {count + 2}" in said
 
 
-def test_public_files(parser):
-    for kind in "ledgers", "exports":
-        manifest = public_ledger("manifest.json", kind)
-        for entry in json.loads(manifest.read_text(encoding="utf-8")):
-            if kind == "exports":
-                flags = [*shlex.split(entry["flags"]), "--by", entry["by"]]
-            else:
-                flags = ["--amount", entry["amount_column"], "--by", entry["key_column"]]
-                flags += ["--encoding", entry["encoding"]] * (entry["encoding"] != "utf-8")
-            path = manifest.with_name(entry["file"])
-            compared(["total", path, *flags], parser, max(path.stat().st_size // 500, 16))
+@pytest.mark.parametrize("kind", ["ledgers", "exports"])
+def test_public_files(parser, kind):
+    manifest = public_ledger("manifest.json", kind)
+    for entry in json.loads(manifest.read_text(encoding="utf-8")):
+        if kind == "exports":
+            flags = [*shlex.split(entry["flags"]), "--by", entry["by"]]
+        else:
+            flags = ["--amount", entry["amount_column"], "--by", entry["key_column"]]
+            flags += ["--encoding", entry["encoding"]] * (entry["encoding"] != "utf-8")
+        path = manifest.with_name(entry["file"])
+        compared(["total", path, *flags], parser, max(path.stat().st_size // 500, 16))
 
 
 def test_the_host_stands_in_for_a_gpu_that_cannot_be_used(ledger, monkeypatch):
