@@ -30,13 +30,15 @@ bool cell_dictionary::fetch_new_entries() {
   std::iota(added.begin(), added.end(), static_cast<std::uint32_t>(offsets_.size() - 1));
   auto const codes = on.make<std::uint32_t>(added.size());
   on.copy_in(codes.get(), added.data(), added.size() * sizeof added[0]);
-  detail::text_column texts = index_.decode(on, codes.get(), added.size());
-  texts.memory = texts.memory.copy_to(cpu{1});
+  detail::text_column const texts = index_.decode(on, codes.get(), added.size());
+  std::vector<std::int32_t> offsets(added.size() + 1);
+  on.copy_out(offsets.data(), texts.offsets(), offsets.size() * sizeof offsets[0]);
+  std::string cells(offsets.back(), '\0');
+  on.copy_out(cells.data(), texts.bytes(), cells.size());
 
-  auto const* const offsets = reinterpret_cast<std::int32_t const*>(texts.offsets());
-  bytes_.resize(bytes_.size() + offsets[added.size()]);
+  bytes_.resize(bytes_.size() + cells.size());
   for (std::size_t index = 0; index < added.size(); ++index) {
-    std::string_view const cell{texts.bytes() + offsets[index], texts.bytes() + offsets[index + 1]};
+    std::string_view const cell{cells.data() + offsets[index], cells.data() + offsets[index + 1]};
     if (!is_ascii(cell) && !is_utf8(cell)) return false;
     char const* const end = copy_with_single_quotes(cell, &bytes_[offsets_.back()]);
     offsets_.push_back(static_cast<std::int32_t>(end - bytes_.data()));

@@ -47,17 +47,28 @@ struct count_lines {
   }
 };
 
-/// Writes where each line's LF is.
+/// Some consecutive lines, which the host takes either all as parsed or all as text.
+struct line_slice {
+  std::uint32_t start;  ///< In the text.
+  std::uint32_t has_odd_line;
+};
+
+/// Writes where each line's LF is, and begins each slice, with one more if the last is full.
 struct write_line_ends {
   text_spans spans;
   std::uint32_t const* lines_before;  ///< For each span.
   std::uint32_t* ends;
+  std::uint32_t slice_lines;
+  line_slice* slices;
 
   CROSSFOOT_HOST_DEVICE void operator()(std::size_t span) const noexcept {
-    std::uint32_t* next = ends + lines_before[span];
+    if (span == 0) slices[0] = {};
+    std::uint32_t line = lines_before[span];
     for (std::uint64_t left = spans.line_ends(span); left != 0; left &= left - 1) {
       int const lowest = 63 - detail::leading_zeros(left & (0 - left));
-      *next++ = static_cast<std::uint32_t>(span * text_spans::span_bytes) + lowest;
+      std::uint32_t const end = static_cast<std::uint32_t>(span * text_spans::span_bytes) + lowest;
+      ends[line++] = end;
+      if (line % slice_lines == 0) slices[line / slice_lines] = {end + 1, 0};
     }
   }
 };
@@ -88,15 +99,6 @@ struct alignas(16) cell_view {
   }
 };
 
-/// Some consecutive lines, which the host takes either all as parsed or all as text.
-struct line_slice {
-  /// The greatest among its lines.
-  enum verdict : std::uint32_t { no_amount, posting, odd };
-
-  std::uint32_t start;  ///< In the text.
-  std::uint32_t worst;  ///< A `verdict`.
-};
-
 /// Stands for an empty cell among the coefficients.
 inline constexpr std::int64_t no_coefficient = INT64_MIN;
 
@@ -121,7 +123,7 @@ struct parse_lines {
   std::size_t sparse_gaps;
 
   std::size_t slice_lines;
-  line_slice* slices;          ///< Zeroed.
+  line_slice* slices;
   std::int64_t* coefficients;  ///< One column after another, and so are the views.
   cell_view* views;            ///< The quotes in these are still doubled.
 
@@ -129,14 +131,10 @@ struct parse_lines {
     std::uint32_t const start = line == 0 ? 0 : ends[line - 1] + 1;
     char const* end = text + ends[line];
     if (end != text + start && end[-1] == '\r') --end;
-    std::uint32_t const verdict =
-        ends[line] - start > longest_line ? line_slice::odd : parse(line, text + start, end);
-    for (std::size_t index = 0; verdict == line_slice::odd && index < text_columns; ++index) {
-      views[index * lines + line] = {};
-    }
-    line_slice& slice = slices[line / slice_lines];
-    if (line % slice_lines == 0) slice.start = start;
-    detail::raise_to(&slice.worst, verdict);
+    if (ends[line] - start <= longest_line && parse(line, text + start, end)) return;
+    for (std::size_t index = 0; index < text_columns; ++index) views[index * lines + line] = {};
+    detail::atomic_word<std::uint32_t>{slices[line / slice_lines].has_odd_line}.store(
+        1, detail::relaxed);
   }
 
  private:
@@ -146,31 +144,29 @@ struct parse_lines {
     bool is_escaped;  ///< It has doubled quotes.
   };
 
-  CROSSFOOT_INLINE line_slice::verdict parse(std::size_t line, char const* at,
-                                             char const* end) const noexcept {
-    bool has_amount = false;
+  /// Returns whether the line is plain. With one way out of the loop, the threads of a warp meet
+  /// again at each column.
+  CROSSFOOT_INLINE bool parse(std::size_t line, char const* at, char const* end) const noexcept {
+    bool is_plain = true;
     std::size_t gaps = 0;
     for (std::size_t column = 0; column < columns; ++column) {
-      if (column != 0 && (at == end || *at++ != delimiter)) return line_slice::odd;
-      cell found{};
-      if (!take_cell(at, end, found)) return line_slice::odd;
+      cell found{at, at, false};
+      is_plain = is_plain && (column == 0 || (at != end && *at++ == delimiter)) &&
+                 take_cell(at, end, found);
       column_use const use = uses[column];
       std::size_t const place = use.output * lines + line;
       if (use.read_as == column_use::kind::amount) {
         std::int64_t coefficient = no_coefficient;
-        if (found.first != found.end) {
-          if (!forms[use.output].read(found.first, found.end, coefficient)) return line_slice::odd;
-          has_amount = true;
-        }
+        if (is_plain && found.first != found.end)
+          is_plain = forms[use.output].read(found.first, found.end, coefficient);
         coefficients[place] = coefficient;
-        continue;
+      } else if (is_plain) {
+        if (use.read_as == column_use::kind::text)
+          views[place] = cell_view::of(text, found.first, found.end);
+        is_plain = labels == nullptr || is_ordinary(found, column, gaps);
       }
-      if (use.read_as == column_use::kind::text)
-        views[place] = cell_view::of(text, found.first, found.end);
-      if (labels != nullptr && !is_ordinary(found, column, gaps)) return line_slice::odd;
     }
-    if (at != end) return line_slice::odd;
-    return has_amount ? line_slice::posting : line_slice::no_amount;
+    return is_plain && at == end;
   }
 
   /// Moves `at` past a cell. Returns false if a quote is left open, or a CR begins another line.

@@ -16,7 +16,7 @@ detail::buffer_of<T> upload(detail::backend& on, T const* values, std::size_t co
 struct result_layout {
   result_layout(bulk_plan const& plan, std::size_t lines) noexcept
       : slices{detail::divide_up(lines, plan.slice_lines)},
-        coefficients_at{slices * sizeof(line_slice)},
+        coefficients_at{(slices + 1) * sizeof(line_slice)},
         codes_at{coefficients_at + plan.amount_columns * lines * sizeof(std::int64_t)},
         bytes{codes_at + plan.text_columns * lines * sizeof(std::uint32_t)} {}
 
@@ -27,6 +27,25 @@ struct result_layout {
 };
 
 }  // namespace
+
+/// Resident memory that serves stretch after stretch, since each call into CUDA holds up the other
+/// workers' calls.
+template <class T>
+class scratch {
+ public:
+  /// What it held is lost if it must grow.
+  [[nodiscard]] T* reserve(detail::backend& on, std::size_t count) {
+    if (count > count_) {
+      count_ = count + count / 8;
+      memory_ = on.make_filled<T>(count_);
+    }
+    return memory_.get();
+  }
+
+ private:
+  detail::buffer_of<T> memory_;
+  std::size_t count_ = 0;
+};
 
 /// What stays on the device from one stretch to the next.
 struct bulk_parser::on_device {
@@ -48,6 +67,10 @@ struct bulk_parser::on_device {
   detail::buffer_of<void const*> text_address;  ///< The list of buffers that views point into.
   detail::buffer_of<label_screen> labels;
   std::vector<cell_dictionary> dictionaries;
+  scratch<std::uint32_t> counts;
+  scratch<std::uint32_t> ends;
+  scratch<cell_view> views;
+  scratch<char> results;
 };
 
 bulk_parser::bulk_parser(bulk_device& device, bulk_plan plan, form_source forms)
@@ -90,6 +113,7 @@ std::span<char> bulk_parser::room() {
 
 bool bulk_parser::parse(std::string_view lines, char delimiter) {
   if (!attempt([&] { return run_jobs(lines, delimiter); })) return false;
+  leave_last_posting_to_host();
   cut_into_pieces(lines);
   return true;
 }
@@ -101,63 +125,71 @@ bool bulk_parser::run_jobs(std::string_view lines, char delimiter) {
   on.copy_in(resident_->text.get(), lines.data(), lines.size());
   text_spans const text{resident_->text.get(), lines.size()};
   std::size_t const spans = detail::divide_up(text.size, text_spans::span_bytes);
-  auto const counts = on.make<std::uint32_t>(spans + 1);
-  on.run(count_lines{text, counts.get()}, spans + 1);
-  on.exclusive_sums(counts.get(), spans + 1);
-  lines_ = on.fetch(counts.get() + spans);
-  auto const ends = on.make<std::uint32_t>(lines_);
-  on.run(write_line_ends{text, counts.get(), ends.get()}, spans);
+  std::uint32_t* const counts = resident_->counts.reserve(on, spans + 1);
+  on.run(count_lines{text, counts}, spans + 1);
+  on.exclusive_sums(counts, spans + 1);
+  lines_ = on.fetch(counts + spans);
+  result_layout const layout{plan_, lines_};
+  char* const results = resident_->results.reserve(on, layout.bytes);
+  auto* const slices = reinterpret_cast<line_slice*>(results);
+  std::uint32_t* const ends = resident_->ends.reserve(on, lines_);
+  on.run(write_line_ends{text, counts, ends, static_cast<std::uint32_t>(plan_.slice_lines), slices},
+         spans);
 
   // Parse them.
-  result_layout const layout{plan_, lines_};
-  auto const results = on.make_filled<char>(layout.bytes);
-  auto const views = on.make<cell_view>(plan_.text_columns * lines_);
+  cell_view* const views = resident_->views.reserve(on, plan_.text_columns * lines_);
   survey_limits const limits = plan_.limits.value_or(survey_limits{});
-  on.run(parse_lines{.text = text.text,
-                     .ends = ends.get(),
-                     .lines = lines_,
-                     .delimiter = delimiter,
-                     .columns = plan_.uses.size(),
-                     .uses = resident_->uses.get(),
-                     .text_columns = plan_.text_columns,
-                     .forms = {forms_[0], forms_[1]},
-                     .labels = resident_->labels.get(),
-                     .lead = limits.lead,
-                     .sparse_gaps = limits.sparse_gaps,
-                     .slice_lines = plan_.slice_lines,
-                     .slices = reinterpret_cast<line_slice*>(results.get()),
-                     .coefficients =
-                         reinterpret_cast<std::int64_t*>(results.get() + layout.coefficients_at),
-                     .views = views.get()},
-         lines_);
+  on.run(
+      parse_lines{.text = text.text,
+                  .ends = ends,
+                  .lines = lines_,
+                  .delimiter = delimiter,
+                  .columns = plan_.uses.size(),
+                  .uses = resident_->uses.get(),
+                  .text_columns = plan_.text_columns,
+                  .forms = {forms_[0], forms_[1]},
+                  .labels = resident_->labels.get(),
+                  .lead = limits.lead,
+                  .sparse_gaps = limits.sparse_gaps,
+                  .slice_lines = plan_.slice_lines,
+                  .slices = slices,
+                  .coefficients = reinterpret_cast<std::int64_t*>(results + layout.coefficients_at),
+                  .views = views},
+      lines_);
 
   // Number their cells of text.
-  auto* const codes = reinterpret_cast<std::uint32_t*>(results.get() + layout.codes_at);
+  auto* const codes = reinterpret_cast<std::uint32_t*>(results + layout.codes_at);
   for (std::size_t index = 0; index < plan_.text_columns; ++index) {
     detail::text_ref const cells{.kind = detail::text_ref::layout::views,
                                  .width = sizeof(cell_view),
-                                 .index = reinterpret_cast<char*>(views.get() + index * lines_),
+                                 .index = reinterpret_cast<char*>(views + index * lines_),
                                  .buffers = resident_->text_address.get()};
     if (!resident_->dictionaries[index].encode(cells, lines_, codes + index * lines_)) return false;
   }
 
   char* const fetched = space_->results.reserve(space_->on, layout.bytes);
-  on.copy_out(fetched, results.get(), layout.bytes);
+  on.copy_out(fetched, results, layout.bytes);
   slices_ = {reinterpret_cast<line_slice*>(fetched), layout.slices};
   coefficients_ = reinterpret_cast<std::int64_t const*>(fetched + layout.coefficients_at);
   codes_ = reinterpret_cast<std::uint32_t const*>(fetched + layout.codes_at);
   return true;
 }
 
-void bulk_parser::cut_into_pieces(std::string_view lines) {
-  auto const last = std::find_if(slices_.rbegin(), slices_.rend(), [](line_slice const& slice) {
-    return slice.worst == line_slice::posting;
-  });
-  if (last != slices_.rend()) last->worst = line_slice::odd;
+void bulk_parser::leave_last_posting_to_host() {
+  for (std::size_t line = lines_; line-- > 0;) {
+    line_slice& slice = slices_[line / plan_.slice_lines];
+    for (std::size_t side = 0; slice.has_odd_line == 0 && side < plan_.amount_columns; ++side) {
+      if (coefficients_[side * lines_ + line] == no_coefficient) continue;
+      slice.has_odd_line = 1;
+      return;
+    }
+  }
+}
 
+void bulk_parser::cut_into_pieces(std::string_view lines) {
   pieces_.clear();
   for (std::size_t index = 0; index < slices_.size(); ++index) {
-    bool const is_parsed = slices_[index].worst != line_slice::odd;
+    bool const is_parsed = slices_[index].has_odd_line == 0;
     auto const goes_on = [&](piece const& before) {
       return before.is_parsed == is_parsed && (is_parsed ? before.lines < plan_.batch_lines
                                                          : before.text.size() < plan_.block_bytes);

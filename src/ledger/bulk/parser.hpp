@@ -45,6 +45,7 @@ class bulk_parser {
   template <class Step>
   bool attempt(Step step);
   [[nodiscard]] bool run_jobs(std::string_view lines, char delimiter);
+  void leave_last_posting_to_host();
   void cut_into_pieces(std::string_view lines);
 
   bulk_device& device_;

@@ -14,22 +14,28 @@ class label_screen {
   /// space at either end, and no colon at its end. With `is_escaped`, its quotes are doubled.
   [[nodiscard]] CROSSFOOT_INLINE bool may_be_label(char const* cell, std::size_t size,
                                                    bool is_escaped) const noexcept {
-    if (!is_escaped && !sieve_.may_begin(cell, size) && !sieve_.may_end(cell, size)) return false;
-    for (word const* one = words_; one != words_ + count_; ++one) {
+    bool const may_begin = sieve_.may_begin(cell, size);
+    bool const may_end = sieve_.may_end(cell, size);
+    if (size < 4 || !(may_begin || may_end || is_escaped)) return false;
+    // The sieve knows every case of four ASCII bytes, but only the usual cases of other letters.
+    auto const is_ascii = [](char const* four) {
+      return ((four[0] | four[1] | four[2] | four[3]) & 0x80) == 0;
+    };
+    bool const tries_start = may_begin || !is_ascii(cell);
+    bool const tries_end = may_end || !is_ascii(cell + size - 4);
+    for (word const* one = words_; tries_start && one != words_ + count_; ++one) {
       if (may_match(cell, size, one->bytes, one->size, 1)) return true;
-      if (one->may_end_cell &&
-          may_match(cell + size - 1, size, one->bytes + one->size - 1, one->size, -1)) {
-        return true;
-      }
+    }
+    for (word const* one = words_; tries_end && one != words_ + total_words_; ++one) {
+      if (may_match(cell + size - 1, size, one->bytes + one->size - 1, one->size, -1)) return true;
     }
     return false;
   }
 
  private:
   struct word {
-    char bytes[38];  ///< In lower case.
+    char bytes[39];  ///< In lower case.
     std::uint8_t size;
-    bool may_end_cell;
   };
 
   /// Compares a cell and a word from one end, in the direction of `step`. Only the host knows the
@@ -52,6 +58,7 @@ class label_screen {
   label_sieve sieve_;
   word words_[most_words]{};
   std::size_t count_ = 0;
+  std::size_t total_words_ = 0;  ///< They come first, and may also end a cell.
 };
 
 }  // namespace crossfoot::ledger

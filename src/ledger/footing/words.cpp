@@ -122,17 +122,17 @@ label_sieve::label_sieve() {
 
 label_screen::label_screen() {
   static_assert(total_words.size() + opening_words.size() + closing_words.size() <= most_words);
-  auto const add = [&](std::span<std::string_view const> list, bool may_end_cell) {
+  auto const add = [&](std::span<std::string_view const> list) {
     for (std::string_view const text : list) {
       assert(text.size() <= sizeof(word::bytes));
       word& added = words_[count_++];
       added.size = static_cast<std::uint8_t>(text.copy(added.bytes, sizeof added.bytes));
-      added.may_end_cell = may_end_cell;
     }
   };
-  add(total_words, true);
-  add(opening_words, false);
-  add(closing_words, false);
+  add(total_words);
+  total_words_ = count_;
+  add(opening_words);
+  add(closing_words);
 }
 
 }  // namespace crossfoot::ledger
