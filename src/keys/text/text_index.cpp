@@ -28,8 +28,11 @@ void text_index::store(text_ref const& texts, std::size_t rows, std::uint32_t co
   backend& on = prints_.on();
   std::size_t const added = size() - known;
   if (size() > span_capacity_) {
-    spans_ = on.regrow(spans_, std::min(known, span_capacity_), 2 * size());
+    std::size_t const kept = std::min(known, span_capacity_);
+    spans_ = on.regrow(spans_, kept, 2 * size());
     span_capacity_ = 2 * size();
+    // A short string sets no span, and compute-sanitizer reports the next copy of an unset one.
+    if (!on.is_host()) on.fill(spans_.get() + kept, 0, (span_capacity_ - kept) * sizeof(text_span));
   }
   auto const sources = on.make_filled<std::uint64_t>(added + 1);
   place_texts const placed{texts, codes, known, sources.get(), sources.get() + added, spans_.get()};
