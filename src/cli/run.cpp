@@ -87,7 +87,7 @@ void ledger_run::describe_paths(summary const& found, std::string const& file) c
 
 void ledger_run::check_device() {
   if (!state_.device) return;
-  // That the GPU is an error must not depend on how soon the host has finished.
+  // Whether a missing GPU is an error must not depend on how soon the host has finished.
   if (chosen_.device == device_choice::gpu) state_.device->wait();
   auto const cause = state_.device->failure();
   if (!cause) return;

@@ -11,8 +11,8 @@ namespace crossfoot::ledger {
 namespace {
 
 /// After each stretch that brings a new cell, the rules go through all the entries again. With a
-/// third as many entries as a stretch has lines, that takes about as long as parsing it would.
-constexpr std::size_t most_entries = 1 << 16;
+/// third as many entries as a stretch has lines, that should cost what the device saves.
+constexpr std::size_t most_entries = 1 << 15;
 static_assert(most_entries * parse_lines::longest_line <= INT32_MAX, "the offsets have 32 bits");
 
 }  // namespace

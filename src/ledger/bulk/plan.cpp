@@ -5,8 +5,9 @@
 namespace crossfoot::ledger {
 namespace {
 
-/// 8 MiB with the usual block.
-constexpr std::size_t blocks_in_stretch = 32;
+/// 4 MiB with the usual block. On 16 cores, 16 GB took 1.15 s so, and 1.33 to 1.44 s in stretches
+/// of 8 MiB, which are slower both to pin and to read into.
+constexpr std::size_t blocks_in_stretch = 16;
 /// A longer stretch could hold a row that is too long, and hide it.
 constexpr std::size_t most_stretch_bytes = std::size_t{16} << 20;
 
