@@ -1,4 +1,5 @@
 // Matrix products. A few vectors are multiplied value by value, and all else goes through tiles.
+#include "matrix/central.hpp"
 #include "product/finish_jobs.hpp"
 #include "product/products.hpp"
 #include "product/tiles.hpp"
