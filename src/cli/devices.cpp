@@ -12,16 +12,15 @@
 namespace crossfoot::cli {
 namespace {
 
-/// From this much CSV for each thread, `auto` takes the GPU. A thread parses 0.45 to 0.7 GB/s, or
-/// nearly three times that with the GPU, which starts in 0.25 s and costs 0.18 s to set up and
-/// leave. So the two are level at 230 to 320 MB.
+/// From this much CSV for each thread, `auto` takes the GPU. The two are level here on an H100
+/// with 16 threads; docs/performance.md has the times.
 constexpr std::uint64_t gpu_bytes_per_thread = 400'000'000;
 /// Twice as many threads would parse nearly as fast as a GPU can be fed, at 50 GB/s.
 constexpr int most_threads_for_gpu = 32;
 
-/// From this much CSV, a stretch for each of 16 threads, `gpu` has the host begin while CUDA
-/// starts. The host then also does the adding, which takes it 2 ns for a parsed row.
-constexpr std::uint64_t overlap_bytes = std::uint64_t{64} << 20;
+/// From this much CSV, a stretch for each of 16 threads, `gpu` parses and the host adds, which
+/// takes it 2 ns for a parsed row. With less, the host parses and the GPU adds.
+constexpr std::uint64_t gpu_parsing_bytes = std::uint64_t{64} << 20;
 
 /// It does not start CUDA.
 bool has_gpu_driver() noexcept { return dlopen("libcuda.so.1", RTLD_LAZY) != nullptr; }
@@ -45,20 +44,13 @@ std::shared_ptr<bulk_device> start_parser(bool on_gpu) {
       [on_gpu] { return on_gpu ? executor{detail::gpu_in_thread_streams()} : executor{cpu(1)}; });
 }
 
-/// For a small file, of which the host would otherwise leave nothing to the device.
-std::shared_ptr<bulk_device> started_parser(bool on_gpu) {
-  auto parser = start_parser(on_gpu);
-  parser->wait();
-  return parser;
-}
-
 bool is_large(options const& chosen) {
   std::uint64_t bytes = 0;
   for (std::size_t index = 0; index < chosen.files.size(); ++index) {
     bool const is_right = chosen.action == subcommand::reconcile && index == 1;
     bytes += bulk_bytes(chosen.files[index], is_right ? chosen.right : chosen.reading);
   }
-  if (chosen.device == device_choice::gpu) return bytes >= overlap_bytes;
+  if (chosen.device == device_choice::gpu) return bytes >= gpu_parsing_bytes;
   int const threads = thread_count(chosen);
   return threads <= most_threads_for_gpu && bytes >= gpu_bytes_per_thread * threads;
 }
@@ -84,14 +76,16 @@ executor choose_executor(options const& chosen) {
 
 devices choose_devices(options const& chosen) {
   // For tests: the parser's back end, whatever the size of the files.
-  if (char const* const forced = std::getenv("CROSSFOOT_TEST_PARSER"))
-    return {choose_executor(chosen), started_parser(std::string_view{forced} == "gpu")};
+  if (char const* const forced = std::getenv("CROSSFOOT_TEST_PARSER")) {
+    auto const parser = start_parser(std::string_view{forced} == "gpu");
+    parser->wait();  // Otherwise the host would finish a small file alone.
+    return {choose_executor(chosen), parser};
+  }
   if (chosen.device != device_choice::cpu && is_large(chosen) && has_gpu_driver()) {
     name_choice(chosen, true);
     return {cpu(thread_count(chosen)), start_parser(true)};
   }
-  return {choose_executor(chosen),
-          chosen.device == device_choice::gpu ? started_parser(true) : nullptr};
+  return {choose_executor(chosen), nullptr};
 }
 
 }  // namespace crossfoot::cli

@@ -12,7 +12,10 @@ from support import EXAMPLE, balances, expected, output, public_ledger, run, tot
 def assert_same_bytes(path, *arguments, forms=("table", "csv", "json")):
     for form in forms:
         common = [*arguments, "--format", form, "--device"]
-        assert output(path, *common, "gpu") == output(path, *common, "cpu")
+        found, wanted = (output(path, *common, on).splitlines(True) for on in ("gpu", "cpu"))
+        # Line by line, since pytest takes minutes to explain how two long texts differ.
+        for line, wanted_line in zip(found, wanted, strict=True):
+            assert line == wanted_line
 
 
 @pytest.mark.usefixtures("_gpu")
