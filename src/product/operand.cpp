@@ -23,7 +23,8 @@ product_operand::product_operand(backend& on, line_source const& source, missing
       ref_{source.from(0), source.lines(), source.length(),
            divide_up(source.length(), segment_length),
            policy == missing::skip && source.from(0).cells.floating},
-      surveys_{on.make<segment_survey>(ref_.lines * ref_.segments)},
+      // Jobs read the padding too, which compute-sanitizer would report.
+      surveys_{on.make_filled<segment_survey>(ref_.lines * ref_.segments)},
       spans_{on.make<line_span>(ref_.lines)} {
   assert(ref_.values.width == ref_.lines);
   ref_.spans = spans_.get();
