@@ -66,7 +66,7 @@ struct tile_moments {
       variable_moments& less) noexcept {
     if (of_other[partner].count == other.length) return all;
     bit_span const bits = own.spans[line].all;
-    bounded_sum sum{bits.lowest, bits.end},
+    thread_sum sum{bits.lowest, bits.end},
         squares{2 * bits.lowest, Correlation ? 2 * bits.end : 2 * bits.lowest};
     less.count = all.count;
     other.for_each(&listed_segment::gaps, partner, [&](std::size_t place) {
@@ -85,7 +85,7 @@ struct tile_moments {
   }
 
   template <int Capacity>
-  CROSSFOOT_HOST_DEVICE static void subtract(long_integer<Capacity> const& all, bounded_sum& part,
+  CROSSFOOT_HOST_DEVICE static void subtract(long_integer<Capacity> const& all, thread_sum& part,
                                              long_integer<Capacity>& rest) noexcept {
     product_total total;
     part.read(total);

@@ -45,10 +45,10 @@ void write_sum(partial_pairs& state, lane_layout const& layout, pair_sum sum, st
 template <int Capacity>
 void read_sum(partial_pairs const& state, lane_layout const& layout, pair_sum sum, std::size_t pair,
               long_integer<Capacity>& value, int shift) {
-  // The merged sum is below 2^(32 end + 31), and `bounded_sum` leaves room for 38 more bits than it
+  // The merged sum is below 2^(32 end + 31), and `thread_sum` leaves room for 38 more bits than it
   // is told. No product reaches past `product_bits`.
   constexpr int product_bits = float_product::max_position + float_product::bits;
-  bounded_sum digits{32 * layout.first, std::min(32 * layout.end, product_bits)};
+  thread_sum digits{32 * layout.first, std::min(32 * layout.end, product_bits)};
   for (int digit = layout.first; digit < layout.end; ++digit)
     digits.add(to_wide(state.lanes[layout.lane(digit, sum, pair)]), 32 * digit);
   product_total total;

@@ -10,9 +10,9 @@ namespace crossfoot::detail {
 using product_total = total_value<float_product::sum_limbs>;
 
 /// One thread's exact sum of fewer than 2^38 terms, all of which lie within the bits [lowest, end).
-class bounded_sum {
+class thread_sum {
  public:
-  CROSSFOOT_HOST_DEVICE bounded_sum(int lowest, int end) noexcept
+  CROSSFOOT_HOST_DEVICE thread_sum(int lowest, int end) noexcept
       : window_{lowest / 64, (end + 40) / 64 + 1 - lowest / 64} {
     for (int i = 0; i < window_.count; ++i) words_[i] = 0;
   }
@@ -118,7 +118,7 @@ struct tile_ref {
   CROSSFOOT_HOST_DEVICE void add_outliers(cell const& one, wide<5> const& inside,
                                           product_total& total) const noexcept {
     bit_span const left = a.spans[one.i].all, right = b.spans[one.j].all;
-    bounded_sum sum{left.lowest + right.lowest, left.end + right.end};
+    thread_sum sum{left.lowest + right.lowest, left.end + right.end};
     sum.add(inside, base(one));
     // The true product takes the place of the one that the BLAS saw. A pair of two outliers is in
     // both lists, and counts in the first.
