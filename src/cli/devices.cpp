@@ -18,8 +18,8 @@ constexpr std::uint64_t gpu_bytes_per_thread = 400'000'000;
 /// Twice as many threads would parse nearly as fast as a GPU can be fed, at 50 GB/s.
 constexpr int most_threads_for_gpu = 32;
 
-/// From this much CSV, a stretch for each of 16 threads, `gpu` parses and the host adds, which
-/// takes it 2 ns for a parsed row. With less, the host parses and the GPU adds.
+/// From this much CSV, `--device gpu` parses on the GPU and adds on the host. With less, it parses
+/// on the host and adds on the GPU. The size gives each of 16 threads one stretch.
 constexpr std::uint64_t gpu_parsing_bytes = std::uint64_t{64} << 20;
 
 /// It does not start CUDA.

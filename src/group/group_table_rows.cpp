@@ -45,7 +45,8 @@ void group_table::add_batch(id_ref const& ids, std::size_t rows,
   assert(rows <= max_batch_rows && columns.size() == plan_.columns.size());
   for (std::size_t i = 0; i < plan_.columns.size(); ++i)
     require_type(plan_.operation.c_str(), columns[i].type(), plan_.columns[i]);
-  // Either checks the ids. With no measure at all, the first must.
+  // `add_sums` and `add_extremes` both check the ids, so a table of only extremes skips the sums.
+  // A table with no measure still needs that check.
   if (measures_.empty() ||
       !std::ranges::all_of(measures_, &measure::is_extreme, &measure_table::what))
     add_sums(ids, rows, columns);

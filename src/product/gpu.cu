@@ -6,8 +6,8 @@
 
 namespace crossfoot::detail {
 
-// These wait on memory. Their rare branches for wide types would otherwise take the registers of
-// the threads that hide that.
+// These jobs need many resident threads to hide the latency of memory. With no bound, their rare
+// branches for wide types would take so many registers that few threads fit.
 template <>
 inline constexpr int resident_job_blocks<survey_segments> = 4;
 template <>

@@ -45,9 +45,9 @@ std::shared_ptr<void> borrow_handle(gpu_backend& on) {
           }};
 }
 
-// cuBLAS chooses a kernel by the shape of a call. On an H100 it takes its fastest for a call of so
-// many products that has one plane (`matmul_double_long`), and for a batch of square planes of this
-// side (`cov_double`). Other shapes took a fifth to two fifths longer.
+// cuBLAS chooses its kernel by the shape of a call. From `unbatched_products` multiplications in a
+// plane on, one call for each plane is fastest (`matmul_double_long`). Below that, all planes go in
+// one batch, in pieces of `batched_side` columns (`cov_double`). Both were measured on Hopper GPUs.
 constexpr std::size_t unbatched_products = std::size_t{1} << 35;
 constexpr int batched_side = 1024;
 

@@ -7,7 +7,7 @@
 namespace crossfoot {
 
 /// The exact sum and sum of squares of up to 2^64 - 1 values of `T`, which is a type that an
-/// `accumulator` takes. As that, it is trivially copyable, and zero bytes are empty.
+/// `accumulator` takes. Like one, it is trivially copyable, and zero bytes are empty.
 ///
 /// Each statistic is its exact value, rounded once to the nearest `Result`: a `float` or a
 /// `double`. It is NaN if there are too few values, or if one was NaN or invalid. An infinity makes
@@ -75,8 +75,9 @@ class moments {
     using namespace detail;
     if (divisors[0] == 0 || divisors[1] == 0) return special_float<Result>(special::undefined);
     if (total.kind != special::none) return special_float<Result>(total.kind);
-    // At least 577 bits, of which a scale takes up to 254 and the divisors 192. A negative scale
-    // adds as many instead, to a total that has no more than six limbs. So 129 are left for a root.
+    // A root needs 129 bits after the divisions, and the divisors take up to 192. Ten limbs have at
+    // least 577, so a positive scale may take 254 more. A negative scale multiplies instead. The
+    // total then fits six limbs, which leaves four for that.
     constexpr int scale = std::conditional_t<fixed_point<T>, T, decimal<0>>::scale;
     int exponent = 0;
     auto const leading = total.template leading<(scale < 0 ? 6 : 10)>(exponent);

@@ -25,7 +25,7 @@ consteval bool share_a_radix() {
 /// The exact sum of up to 2^64 - 1 products of an `A` and a `B`. Both are floats, or both are
 /// integers or fixed-point types. No product is rounded, so the total has the bits of `dot`.
 ///
-/// As an `accumulator`, it is trivially copyable, and zero bytes are empty.
+/// Like an `accumulator`, it is trivially copyable, and zero bytes are empty.
 template <class A, class B = A>
 class product_sum {
   static_assert(detail::summable<A> && detail::summable<B>,

@@ -75,7 +75,8 @@ class accumulator_table {
     add_from(group, 4 + rest.first, rest.value, static_cast<int>(x.kind));
   }
 
-  /// A value that was lost might have been this group's, so each counts as an invalid row of it.
+  /// If a value had no group, or the spares ran out, any group might lack a value. So every group
+  /// then gets an invalid row.
   [[nodiscard]] __device__ accumulator<T> operator[](std::size_t group) const noexcept {
     accumulator<T> sum;
     auto& state = access::state(sum);
@@ -97,7 +98,8 @@ class accumulator_table {
   }
 
  private:
-  static constexpr int spare_size = 1 + 4 + word_count;  ///< One more than its group, then fields.
+  /// In words. The first holds the owner's group plus one, or 0 if free, and the fields follow.
+  static constexpr int spare_size = 1 + 4 + word_count;
 
   [[nodiscard]] __device__ __forceinline__ pair* pairs() const noexcept {
     return reinterpret_cast<pair*>(header + 1);
@@ -168,8 +170,8 @@ class accumulator_table {
     return atomic_add_word{}(word, addend);
   }
 
-  /// The whole warp calls this. Returns true if that was all, and otherwise sets what is left: the
-  /// term itself, or what an overflow lost.
+  /// The whole warp calls this. Returns true if the pair took all of the term. Otherwise `rest`
+  /// gets what the fields must take: the term itself, or what an overflow of the pair lost.
   __device__ __forceinline__ bool add_to_pair(std::uint32_t group, term_type const& x,
                                               joined_rows<3>& rest) const noexcept {
     int const base = base_for(x);
