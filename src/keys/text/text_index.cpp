@@ -70,7 +70,11 @@ text_column text_index::decode(backend& on, std::uint32_t const* codes, std::siz
   type const offset = sums.back() > INT32_MAX ? type::int64() : type::int32();
   std::size_t const words = (text_column::bytes_start(rows, offset) + sums.back()) / 8 + 1;
   text_column made{column_access::make(on, words, type::int64()), rows, offset};
-  on.fill(made.offsets(), 0, offset.size());
+  // The job sets neither the first offset nor the padding after each buffer, and all are copied.
+  auto const clear = [&](char* from, char const* to) { on.fill(from, 0, to - from); };
+  clear(made.validity() + blocks * sizeof(std::uint32_t), made.offsets() + offset.size());
+  clear(made.offsets() + (rows + 1) * offset.size(), made.bytes());
+  clear(made.bytes() + sums.back(), made.validity() + 8 * words);
   job.bytes = made.bytes();
   job.offsets = output_ref{offset, made.offsets()}.from(1);
   job.validity = reinterpret_cast<std::uint32_t*>(made.validity());
