@@ -37,6 +37,14 @@ CROSSFOOT_INLINE Word fetch_add(Word* word, std::type_identity_t<Word> value) no
   return atomic_word<Word>{*word}.fetch_add(value, relaxed);
 }
 
+/// Adds to a word that other threads add to. Zero cannot overflow it, and needs no atomic step.
+struct shared_add {
+  CROSSFOOT_INLINE std::uint64_t operator()(std::uint64_t* word,
+                                            std::uint64_t addend) const noexcept {
+    return addend == 0 ? 0 : fetch_add(word, addend);
+  }
+};
+
 CROSSFOOT_INLINE bool swap_if_zero(std::uint64_t* word, std::uint64_t value) noexcept {
   std::uint64_t zero = 0;
   return atomic_word<std::uint64_t>{*word}.compare_exchange_strong(zero, value, relaxed);

@@ -68,8 +68,7 @@ struct visit_outliers {
           if (term.kind != special::none || is_zero(term.value) || measure.table.window.takes(term))
             return;
           if (sizes != nullptr) return note_size(sizes, term);
-          wider.add(ids.group(row), term,
-                    [](std::uint64_t* word, std::uint64_t part) { return fetch_add(word, part); });
+          wider.add(ids.group(row), term, shared_add{});
         });
       }
     }

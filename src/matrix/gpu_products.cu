@@ -110,9 +110,7 @@ __device__ void multiply_task(line_terms const& pass, line_task const& task, uns
 
     // The first rows of the team set a window for all its lanes. With only zeros, it lies around 1.
     if (agreed == 0) {
-      int highest = highest_field();
-      for (unsigned distance = lanes / 2; distance != 0; distance /= 2)
-        highest = greater(highest, __shfl_xor_sync(all_lanes, highest, distance));
+      int const highest = warp_greatest(highest_field(), lanes);
       window.move_to(highest > 1 ? highest : 1023 + window.span / 4);
       agreed = window.top_field();
     }

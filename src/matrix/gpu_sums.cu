@@ -136,8 +136,7 @@ __device__ void sum_floats(line_sums const& pass, line_task const& task, unsigne
 #pragma unroll
       for (int i = 0; i < lesser(Batch, 8); ++i)  // The special field wraps around to zero.
         highest = greater(highest, (window.field_of(batch[i]) + 1) & ieee<Float>::special_field);
-      for (unsigned distance = pass.tasks.lanes() / 2; distance != 0; distance /= 2)
-        highest = greater(highest, __shfl_xor_sync(all_lanes, highest, distance));
+      highest = warp_greatest(highest, pass.tasks.lanes());
       window.move_to(highest > 1 ? highest - 1 : ieee<Float>::special_field / 2 + 8);
       agreed = window.lowest;
     }

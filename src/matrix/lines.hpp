@@ -92,14 +92,6 @@ struct task_list {
   }
 };
 
-/// Adds to a word that other threads add to. Zero cannot overflow it, and needs no atomic step.
-struct shared_add {
-  CROSSFOOT_INLINE std::uint64_t operator()(std::uint64_t* word,
-                                            std::uint64_t addend) const noexcept {
-    return addend == 0 ? 0 : fetch_add(word, addend);
-  }
-};
-
 /// Exact sums that any number of threads add to. Floats count in the units of a double.
 struct shared_sums {
   digit_table digits;

@@ -214,15 +214,6 @@ struct operand_ref {
     return shift > -64 && shift < 64 ? moved : 0;
 #endif
   }
-
-  /// -1 for zero.
-  CROSSFOOT_INLINE static int trailing_zeros(std::uint64_t x) noexcept {
-#ifdef __CUDA_ARCH__
-    return __ffsll(static_cast<long long>(x)) - 1;
-#else
-    return __builtin_ffsll(static_cast<long long>(x)) - 1;
-#endif
-  }
 };
 
 }  // namespace crossfoot::detail

@@ -56,7 +56,7 @@ class scan_tile {
     __pipeline_wait_prior(0);
     __syncwarp();
     for (row_set absent = ~present & first_rows(items); absent != 0; absent &= absent - 1)
-      slot(__ffsll(static_cast<long long>(absent)) - 1) = 0;
+      slot(trailing_zeros(absent)) = 0;
     return present;
   }
 

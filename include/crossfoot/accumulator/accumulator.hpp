@@ -44,6 +44,13 @@ CROSSFOOT_INLINE constexpr wide<Words + 1> signed_total(total_value<Words> const
   return negate_if(total.template whole<Words + 1>(), total.negative);
 }
 
+/// The sum as a `Fixed` of its own scale, which is invalid if a term was or if it does not fit.
+template <class Fixed, int Words>
+CROSSFOOT_INLINE constexpr Fixed fixed_total(total_value<Words> const& total) noexcept {
+  if (total.kind != special::none) return Fixed::invalid();
+  return from_outcome<Fixed>(narrow(signed_total(total), format_of<Fixed>().limit()));
+}
+
 }  // namespace detail
 
 /// The exact sum of up to 2^64 - 1 values of `T`: a fixed-point type, a signed integer of 32 or 64
@@ -117,9 +124,7 @@ class accumulator {
       static_assert(std::is_same_v<typename detail::element<Result>::total, total_type> &&
                         detail::fixed_point<Result>,
                     "crossfoot: a total keeps its scale; rescale it with a rounding");
-      if (sum.kind != detail::special::none) return Result::invalid();
-      return detail::from_outcome<Result>(
-          detail::narrow(detail::signed_total(sum), detail::format_of<Result>().limit()));
+      return detail::fixed_total<Result>(sum);
     }
   }
 

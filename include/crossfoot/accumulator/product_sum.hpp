@@ -57,9 +57,7 @@ class product_sum {
     if constexpr (detail::binary_float<A>) {
       return sum.template to_float<total_type>(2 * detail::ieee<double>::unit);
     } else {
-      if (sum.kind != detail::special::none) return total_type::invalid();
-      return detail::from_outcome<total_type>(
-          detail::narrow(detail::signed_total(sum), detail::format_of<total_type>().limit()));
+      return detail::fixed_total<total_type>(sum);
     }
   }
 

@@ -53,6 +53,15 @@ CROSSFOOT_INLINE constexpr int leading_zeros(std::uint64_t x) noexcept {
 #endif
 }
 
+/// -1 for zero.
+CROSSFOOT_INLINE int trailing_zeros(std::uint64_t x) noexcept {
+#ifdef __CUDA_ARCH__
+  return __ffsll(static_cast<long long>(x)) - 1;
+#else
+  return __builtin_ffsll(static_cast<long long>(x)) - 1;
+#endif
+}
+
 template <class T>
 CROSSFOOT_INLINE constexpr T divide_up(T count, T size) noexcept {
   return (count + size - 1) / size;

@@ -65,7 +65,7 @@ struct write_line_ends {
     if (span == 0) slices[0] = {};
     std::uint32_t line = lines_before[span];
     for (std::uint64_t left = spans.line_ends(span); left != 0; left &= left - 1) {
-      int const lowest = 63 - detail::leading_zeros(left & (0 - left));
+      int const lowest = detail::trailing_zeros(left);
       std::uint32_t const end = static_cast<std::uint32_t>(span * text_spans::span_bytes) + lowest;
       ends[line++] = end;
       if (line % slice_lines == 0) slices[line / slice_lines] = {end + 1, 0};

@@ -194,9 +194,7 @@ class accumulator_table {
     std::uint32_t base_after = __ldca(&header->base_after);
     if (__any_sync(all_lanes, base_after == 0)) {
       int const own = is_zero(x.value) ? -1 : x.position;
-      int highest = own;
-      for (int distance = warp_lanes / 2; distance != 0; distance /= 2)
-        highest = greater(highest, __shfl_xor_sync(all_lanes, highest, distance));
+      int const highest = warp_greatest(own);
       // The pair leaves 14 binades for larger values to come, and lies within the words that every
       // group has, so that whether a group needs a spare does not depend on the base.
       int const lowest = compact ? 64 * compact_first : 0;

@@ -127,9 +127,7 @@ struct computed_rows {
 #pragma unroll
     for (term_type const& term : tile.terms)
       highest = greater(highest, is_zero(term.value) ? -1 : term.position);
-#pragma unroll
-    for (int distance = warp_lanes / 2; distance != 0; distance /= 2)
-      highest = greater(highest, __shfl_xor_sync(all_lanes, highest, distance));
+    highest = warp_greatest(highest);
     if (highest < 0) return false;
     // Eight binades above the largest so far leave room for the slightly larger terms to come.
     int const top = (highest + 8) / 32 + digits_touched<std::uint32_t, term_type>;

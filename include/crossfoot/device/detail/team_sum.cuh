@@ -36,7 +36,7 @@ __device__ __noinline__ void sum_states(Team team, reach whose, exact_sum<Words>
     for (int i = first; i < lesser(first + 64, Words + 4); ++i)
       used |= std::uint64_t{field(i)[0] != 0} << (i - first);
     for (used = joined_bits(team, used); used != 0; used &= used - 1) {
-      int const i = first + __ffsll(static_cast<long long>(used)) - 1;
+      int const i = first + trailing_zeros(used);
       wide<2> const part = sum_wide(team, whose, field(i));
       if (i < Words) {
         sum.add_wide_at(part, 64 * i);
@@ -95,7 +95,7 @@ noexcept {
   bool const zero = is_zero(term.value);
   std::uint64_t const word = zero ? 0 : std::uint64_t{1} << term.position / 64;
   std::uint64_t const used = joined_bits(team, term.kind == special::none ? word : ~word);
-  int const first = greater(__ffsll(static_cast<long long>(used)) - 1, 0);
+  int const first = greater(trailing_zeros(used), 0);
   if (used >> first >= 8) return full_range_sum(team, whose, value);
   wide<4> const sum =
       sum_wide(team, whose, sign_extend<4>(term.value) << (zero ? 0 : term.position - 64 * first));

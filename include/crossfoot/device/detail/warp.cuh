@@ -43,4 +43,11 @@ __device__ __forceinline__ wide<N> warp_total(wide<N> x) noexcept {
   return x;
 }
 
+/// Every lane gets the greatest value of its `lanes` adjacent ones, which is a power of two.
+__device__ __forceinline__ int warp_greatest(int x, unsigned lanes = warp_lanes) noexcept {
+  for (unsigned distance = lanes / 2; distance != 0; distance /= 2)
+    x = greater(x, __shfl_xor_sync(all_lanes, x, distance));
+  return x;
+}
+
 }  // namespace crossfoot::detail
