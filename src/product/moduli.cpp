@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -13,7 +14,9 @@ factor_modulus modulus_of(std::uint32_t value) {
   auto const power_of_two = [&](int exponent) {
     return static_cast<std::uint32_t>((uint128{1} << exponent) % value);
   };
-  factor_modulus made{{~std::uint64_t{0} / value, value, ~0U / value + 1}, {}, {}};
+  factor_modulus made{{~std::uint64_t{0} / value, value, ~0U / value + 1}, {}, {}, 0};
+  made.inverse = 1 / static_cast<float>(value);
+  if (double{made.inverse} * value < 1) made.inverse = std::nextafter(made.inverse, 1.0F);
   int const parts = value <= byte_remainders::largest_modulus ? 4 : 1;
   for (int word = 0; word < factor_modulus::max_words; ++word) {
     for (int part = 0; part < parts; ++part)

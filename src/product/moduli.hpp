@@ -46,6 +46,28 @@ struct factor_modulus : modulus {
   /// The place value of each word. For a modulus of a byte, those of the word's four bytes.
   std::uint32_t places[max_words];
   std::uint32_t minus_bias[max_words];  ///< For factors of 1, 2, ... words.
+  float inverse;                        ///< 1 / value, rounded up.
+
+  /// For x below 2^21 and a modulus of a byte.
+  ///
+  /// Read as a float, x is a subnormal, and those are evenly spaced. So a product that is rounded
+  /// down is a whole quotient, and `inverse` adds less to it than 1 / (2 value). A GPU does this in
+  /// its units for floats, while those for integers are busy with `dot_bytes`.
+  [[nodiscard]] CROSSFOOT_INLINE std::uint32_t reduce_short(std::uint32_t x) const noexcept {
+#ifdef __CUDA_ARCH__
+    // In PTX, so that no compiler flag can flush the subnormals to zero.
+    asm("{\n\t"
+        ".reg .f32 quotient;\n\t"
+        "mul.rz.f32 quotient, %0, %1;\n\t"
+        "fma.rn.f32 %0, quotient, %2, %0;\n\t"
+        "}"
+        : "+r"(x)
+        : "f"(inverse), "f"(-static_cast<float>(value)));
+    return x;
+#else
+    return x - static_cast<std::uint32_t>(x * double{inverse}) * value;
+#endif
+  }
 };
 
 /// Remainders are made for so many factors at once.
@@ -62,6 +84,15 @@ CROSSFOOT_INLINE std::uint32_t dot_bytes(std::uint32_t a, std::uint32_t b,
 #endif
 }
 
+/// Four values below 256, with the first in the lowest byte.
+CROSSFOOT_INLINE std::uint32_t pack_bytes(std::uint32_t const* x) noexcept {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(__byte_perm(x[0], x[1], 0x40), __byte_perm(x[2], x[3], 0x40), 0x5410);
+#else
+  return x[0] | x[1] << 8 | x[2] << 16 | x[3] << 24;
+#endif
+}
+
 /// Remainders for tensor cores. They lie in [-128, 127], so 2^16 products stay within 2^30.
 struct byte_remainders {
   using factor = std::int8_t;
@@ -74,21 +105,19 @@ struct byte_remainders {
   static constexpr int batch = 10;  ///< The sums of a cell that are loaded before any is used.
 
   /// Takes the remainder of x + 128, less 128. The sum of a factor's bytes times their places is
-  /// below 2^21, so the short reciprocal gives its quotient exactly.
+  /// below 2^21.
   template <int Words>
   CROSSFOOT_INLINE static run of_factors(wide<2> const* x, factor_modulus const& by) noexcept {
-    std::uint32_t packed[2] = {};
+    std::uint32_t left[run_length];
     CROSSFOOT_UNROLL
     for (int i = 0; i < run_length; ++i) {
       std::uint32_t folded = by.minus_bias[Words - 1] + 128;
       CROSSFOOT_UNROLL
       for (int w = 0; w < Words; ++w)
         folded = dot_bytes(biased_word<Words>(x[i], w), by.places[w], folded);
-      auto const quotient =
-          static_cast<std::uint32_t>(std::uint64_t{folded} * by.short_reciprocal >> 32);
-      packed[i / 4] += (folded - quotient * by.value) << i % 4 * 8;
+      left[i] = by.reduce_short(folded);
     }
-    return (run{packed[1]} << 32 | packed[0]) ^ 0x8080808080808080;
+    return (run{pack_bytes(left + 4)} << 32 | pack_bytes(left)) ^ 0x8080808080808080;
   }
 
   /// Any remainder that is not negative will do. The quotient is off by under 1/2 before it is

@@ -1,4 +1,5 @@
 // Matrix products, and matrices of covariances and correlations.
+#include "product/moduli.hpp"
 #include "product/products.hpp"
 #include "support/matrices.hpp"
 
@@ -309,6 +310,18 @@ TEST_P(Product, SumsReachTheEdgeOfTheModuli) {
           rows_of(detail::multiply_matrices(tiling_executor(), library, a, b, result, {})),
           (std::vector{*expected({x * y * length}, result), *expected({-x * y * length}, result)}))
           << bits;
+    }
+  }
+}
+
+TEST(ByteModuli, ReduceEverySumOfBytes) {
+  detail::remainder_system const all{256, 2 * detail::max_factor_bits + detail::max_length_bits};
+  ASSERT_EQ(all.list.count, detail::max_moduli);
+  for (detail::factor_modulus const& by : all.list.moduli) {
+    // The quotient rises with x, so it is right throughout if it is right around each step.
+    for (std::uint32_t step = by.value; step < 1U << 21; step += by.value) {
+      ASSERT_EQ(by.reduce_short(step - 1), by.value - 1) << step;
+      ASSERT_EQ(by.reduce_short(step), 0U) << step;
     }
   }
 }
