@@ -7,6 +7,10 @@
 
 #include <crossfoot/device/detail/computed_rows.cuh>
 
+// For the caller's function.
+#include <cuda/std/array>
+#include <cuda/std/utility>
+
 namespace crossfoot {
 
 /// Adds `row_of(row)` for each row in [0, rows) to `sums`, without waiting. It allocates nothing

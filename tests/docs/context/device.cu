@@ -10,7 +10,8 @@ using money = cf::decimal<2>;
 __device__ double price(std::size_t row) { return 0.5 * row; }
 
 void fuse(cudaStream_t on, std::size_t rows, thrust::device_vector<money> const& amounts,
-          int const* desk, std::size_t desks) {
+          int const* desk, std::size_t desks, int const* division, std::size_t divisions) {
+#include "embedding/fused-algorithms.2.inc"
 #include "embedding/fused-algorithms.inc"
 }
 

@@ -16,6 +16,12 @@ concept several_groups = requires(Result const& result) {
   requires std::is_class_v<std::remove_cvref_t<decltype(result[0])>>;
 };
 
+/// An array of numbers that cannot be a pair.
+template <class Result>
+concept lacks_groups = requires(Result const& result) {
+  requires !several_groups<Result> && sizeof result != 2 * sizeof result[0];
+};
+
 template <class T, class Function>
 struct computed_rows {
   using term_type = term_t<typename element<T>::storage>;
@@ -59,6 +65,8 @@ struct computed_rows {
       use(tile);
     };
     using result = std::remove_cvref_t<decltype(row_of(first_row))>;
+    static_assert(!lacks_groups<result>,
+                  "crossfoot: each value needs its group, so return an array of pairs");
     if constexpr (!several_groups<result>) {
       fill([&](int i) { return row_of(first_row + tile.row(i)); });
     } else {
