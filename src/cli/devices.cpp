@@ -41,7 +41,7 @@ executor open_gpu() {
 
 std::shared_ptr<bulk_device> start_parser(bool on_gpu) {
   return std::make_shared<bulk_device>(
-      [on_gpu] { return on_gpu ? executor{detail::gpu_in_thread_streams()} : executor{cpu(1)}; });
+      [on_gpu] { return on_gpu ? executor{detail::gpu_with_own_stream()} : executor{cpu(1)}; });
 }
 
 bool is_large(options const& chosen) {

@@ -9,8 +9,11 @@ namespace crossfoot::detail {
 /// A `gpu` on `device`, whichever is current.
 [[nodiscard]] gpu gpu_on(int device, CUstream_st* stream, CUmemPoolHandle_st* pool);
 
-/// A `gpu` that works in the stream of whichever host thread calls it.
-[[nodiscard]] gpu gpu_in_thread_streams();
+/// A `gpu` whose work waits for no other stream's.
+///
+/// `cudaStreamPerThread` is no substitute. The driver destroys that stream when its thread ends,
+/// and version 580 can deadlock there while other threads use the default stream.
+[[nodiscard]] gpu gpu_with_own_stream();
 
 /// Host memory that `on` copies with no staging: pinned, for a `gpu`.
 [[nodiscard]] std::shared_ptr<void> allocate_for_copies(executor const& on, std::size_t bytes);

@@ -54,7 +54,15 @@ gpu gpu_on(int device, CUstream_st* stream, CUmemPoolHandle_st* pool) {
   return gpu{stream, pool};
 }
 
-gpu gpu_in_thread_streams() { return gpu{cudaStreamPerThread}; }
+gpu gpu_with_own_stream() {
+  require_usable_device();
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
+  std::shared_ptr<void> owner{stream, cudaStreamDestroy};
+  gpu made{stream};
+  as_gpu(*backend_of(made)).keep(std::move(owner));
+  return made;
+}
 
 buffer allocate_for_copies(executor const& on, std::size_t bytes) {
   if (runs_on_host(on)) return backend_of(on)->allocate(bytes);

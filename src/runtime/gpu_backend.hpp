@@ -26,7 +26,11 @@ class gpu_backend final : public backend {
   [[nodiscard]] launcher const& device() const noexcept { return device_; }
   [[nodiscard]] device_scope enter() const noexcept { return device_scope{device_.device()}; }
 
+  /// Keeps the stream alive for as long as any buffer may be freed in it.
+  void keep(std::shared_ptr<void> stream) noexcept { own_stream_ = std::move(stream); }
+
  private:
+  std::shared_ptr<void> own_stream_;
   launcher device_;
   staging staging_;
   cudaMemPool_t pool_;

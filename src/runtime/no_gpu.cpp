@@ -13,7 +13,7 @@ bool gpu::available() noexcept { return false; }
 
 gpu detail::gpu_on(int, CUstream_st* stream, CUmemPoolHandle_st* pool) { return gpu{stream, pool}; }
 
-gpu detail::gpu_in_thread_streams() { return gpu{}; }
+gpu detail::gpu_with_own_stream() { return gpu{}; }
 
 detail::buffer detail::allocate_for_copies(executor const& on, std::size_t bytes) {
   return backend_of(on)->allocate(bytes);

@@ -1,6 +1,7 @@
 """The choice of device. With CROSSFOOT_REQUIRE_GPU=1, a missing GPU is a failure."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -33,6 +34,17 @@ class TestGpuGivesTheSameBytes:
         assert_same_bytes(path, *arguments, *ALL)
         wanted = expected([row[2], row[1], row[4]] for row in rows[1:])
         assert totals(path, *arguments, "--device", "gpu") == wanted
+
+    def test_workers_end_while_others_add(self, tmp_path, rows):
+        """With a stream for each thread, this deadlocks the driver in most runs."""
+        path = write_csv(tmp_path / "many.csv", rows)
+        arguments = ["total", path, "--amount", "amount", "--by", "desk,account", *ALL]
+        on_gpu = [*arguments, "--threads", 5, "--device", "gpu"]
+        both = os.environ | {"CROSSFOOT_TEST_PARSER": "gpu"}
+        with ThreadPoolExecutor(6) as pool:
+            runs = list(pool.map(lambda _: run(*on_gpu, env=both), range(12)))
+        wanted = run(*arguments, "--device", "cpu").stdout
+        assert [(done.returncode, done.stdout == wanted) for done in runs] == [(0, True)] * 12
 
     def test_parquet(self, tmp_path, rows):
         amounts = pa.array([row[4] or None for row in rows[1:]]).cast(pa.decimal128(30, 10))

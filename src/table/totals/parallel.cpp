@@ -60,25 +60,17 @@ table::totals merge_copies(table::totals const& a, table::totals const& b) {
 result_pieces::result_pieces(table::totals const& state)
     : state_{state}, groups_{totals_access::of(state).sorted_groups()} {}
 
-std::unique_lock<std::mutex> result_pieces::take_turn() const {
-  if (backend_of(totals_access::of(state_).on())->is_host()) return {};
-  return std::unique_lock{turn_};
-}
-
 table::batch result_pieces::rows(std::size_t first, std::size_t count) const {
-  auto const turn = take_turn();
   auto const& state = totals_access::of(state_);
   return state.report(state.on_one_thread(), groups_.view().slice(first, count));
 }
 
 table::batch result_pieces::nonzero_rows(std::size_t first, std::size_t count) const {
-  auto const turn = take_turn();
   auto const& state = totals_access::of(state_);
   return state.report_nonzero(state.on_one_thread(), groups_.view().slice(first, count));
 }
 
 table::batch result_pieces::keys(std::size_t first, std::size_t count) const {
-  auto const turn = take_turn();
   auto const& state = totals_access::of(state_);
   return state.report_keys(state.on_one_thread(), groups_.view().slice(first, count));
 }

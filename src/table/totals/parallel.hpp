@@ -4,8 +4,6 @@
 #include <crossfoot/algorithm/column.hpp>
 #include <crossfoot/table/totals.hpp>
 
-#include <mutex>
-
 namespace crossfoot::detail {
 
 /// A state on `on` with the rows of one or more states of one query, under the rules of
@@ -17,8 +15,7 @@ namespace crossfoot::detail {
 
 /// The rows of `totals::result`, any stretch at a time. The state must outlive this and not change.
 ///
-/// Any number of threads may ask at once. For a state on the host, each works out its own rows. For
-/// one on a GPU they take turns, since they would share its stream.
+/// Any number of threads may ask at once.
 class result_pieces {
  public:
   /// Sorts the groups, on the state's executor.
@@ -33,11 +30,8 @@ class result_pieces {
   [[nodiscard]] table::batch keys(std::size_t first, std::size_t count) const;
 
  private:
-  [[nodiscard]] std::unique_lock<std::mutex> take_turn() const;
-
   table::totals const& state_;
   column groups_;
-  mutable std::mutex turn_;
 };
 
 }  // namespace crossfoot::detail
