@@ -11,13 +11,25 @@ namespace crossfoot::detail {
 template <>
 inline constexpr int resident_job_blocks<survey_segments> = 4;
 template <>
-inline constexpr int resident_job_blocks<write_remainders<byte_remainders>> = 3;
+inline constexpr int resident_job_blocks<write_remainders<byte_remainders>> = 4;
 template <class Finish>
 inline constexpr int resident_job_blocks<finish_quickly<Finish>> = 4;
 
 /// A matrix may have few lines, and small blocks spread those over the multiprocessors.
 std::optional<job_failure> launch_job(gpu_backend& on, survey_lines const& job, std::size_t count) {
   return launch_job(on, job, count, 32);
+}
+
+/// Blocks that start in order write neighbouring memory at the same time. Blocks that stride over
+/// the indexes drift apart (`matmul_double_long`).
+std::optional<job_failure> launch_job(gpu_backend& on, write_remainders<byte_remainders> const& job,
+                                      std::size_t count) {
+  launcher const& device = on.device();
+  unsigned const threads = device.threads(job_threads);
+  device.launch(job_kernel<write_remainders<byte_remainders>>,
+                device.one_block_each(divide_up<std::size_t>(count, threads), threads), job, count,
+                nullptr);
+  return {};
 }
 
 template struct gpu_job<survey_segments>;
