@@ -118,6 +118,11 @@ struct column_rows : measure_list {
   }
 };
 
+/// Pairs are bound by L2, and spilled registers would add to its work. Fewer threads need not spill
+/// (`group_dense_double_1m`).
+template <class Term>
+inline constexpr int group_threads<column_rows<Term, false, true>> = 768;
+
 template <class Term>
 void launch_measures(launcher const& on, measure_list const& list, cache_layout const& layout,
                      group_range const& range, std::uint64_t* report) {

@@ -9,6 +9,8 @@
 
 namespace crossfoot::detail {
 
+/// The most in a block, which bounds the registers. A kind of rows may specialize this.
+template <class Rows>
 inline constexpr int group_threads = 1024;
 
 /// A thread's rows of a tile, and where each goes.
@@ -46,7 +48,7 @@ struct group_range {
 ///
 /// The flags that they set are or-ed into `*report`.
 template <class Rows>
-__global__ void CROSSFOOT_LAUNCH_BOUNDS(group_threads)
+__global__ void CROSSFOOT_LAUNCH_BOUNDS(group_threads<Rows>)
     group_kernel(__grid_constant__ Rows const rows, cache_layout layout, group_range range,
                  std::uint64_t* report) {
   std::uint32_t const step = gridDim.x * blockDim.x * group_tile::items;
@@ -121,7 +123,7 @@ template <class Rows>
 void launch_groups(launcher const& on, Rows const& rows, cache_layout const& layout,
                    group_range const& range, std::uint64_t* report) {
   auto* const kernel = group_kernel<Rows>;
-  unsigned const threads = on.threads(group_threads);
+  unsigned const threads = on.threads(group_threads<Rows>);
   // A block should have more rows to add than words to clear and flush.
   std::size_t const block_rows =
       greater<std::size_t>(threads * group_tile::items, layout.words / 2);
