@@ -50,7 +50,12 @@ inline written_number read_number(std::string_view text) {
 }
 
 /// What a cell of a ledger means if it is an amount at all: its digits, mark, exponent and sign.
-inline written_number read_amount(std::string_view cell, char mark) {
+inline written_number read_amount(std::string_view spelled, char mark) {
+  std::string bare{spelled};  // Without the capitals of R$ or C$.
+  for (std::size_t at = bare.find('$');
+       at != bare.npos && at > 0 && bare[at - 1] >= 'A' && bare[at - 1] <= 'Z';)
+    bare.erase(--at, 1);
+  std::string_view cell = bare;
   cell = cell.substr(0, cell.find_first_of("rR"));  // The point of "CR." is no decimal mark.
   std::size_t const letter = std::min(cell.find_first_of("eE"), cell.size());
   std::size_t const end = std::min(cell.find_first_not_of("0123456789", letter + 2), cell.size());

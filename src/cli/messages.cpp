@@ -68,6 +68,8 @@ std::string_view words_of(advice way_out) noexcept {
       return "; choose another --rounding";
     case advice::round_lines:
       return "; keep fewer decimals with --round-lines";
+    case advice::round_input:
+      return ", or round the amounts with --input-scale";
     case advice::give_day_order:
       return "; give --date-order dmy or mdy";
     case advice::give_year_order:

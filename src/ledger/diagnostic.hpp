@@ -61,6 +61,7 @@ enum class advice : std::uint8_t {
   give_input_scale,
   choose_rounding,
   round_lines,
+  round_input,
   give_day_order,
   give_year_order,
   follow_given_order,

@@ -39,11 +39,6 @@ bool ends_in_mark(std::string_view digits) noexcept {
   return digits.ends_with('.') || digits.ends_with(',');
 }
 
-bool is_currency(char32_t character) noexcept {
-  return character != bad_byte &&
-         utf8proc_category(static_cast<utf8proc_int32_t>(character)) == UTF8PROC_CATEGORY_SC;
-}
-
 std::string_view take_front(std::string_view& text, std::size_t size) noexcept {
   std::string_view const front{text.data(), size};
   text.remove_prefix(size);
@@ -52,6 +47,20 @@ std::string_view take_front(std::string_view& text, std::size_t size) noexcept {
 
 std::string_view take_digits(std::string_view& text) noexcept {
   return take_front(text, std::ranges::find_if_not(text, digit_test) - text.begin());
+}
+
+/// A currency's symbol, which for a dollar may follow up to three capitals, as in R$. Else empty.
+std::string_view take_currency(std::string_view& text) noexcept {
+  std::size_t const capitals = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  if (capitals == text.npos) return {};
+  if (capitals <= 3 && text[capitals] == '$') return take_front(text, capitals + 1);
+  std::string_view rest = text;
+  char32_t const character = take_character(rest);
+  bool const is_symbol =
+      character == U'円' || character == U'元' ||
+      (character != bad_byte &&
+       utf8proc_category(static_cast<utf8proc_int32_t>(character)) == UTF8PROC_CATEGORY_SC);
+  return take_front(text, is_symbol ? text.size() - rest.size() : 0);
 }
 
 /// Digits and marks, with the spaces and apostrophes that have a digit after them.
@@ -125,11 +134,11 @@ bool spelling::take_marks(std::string_view& text, bool in_front) noexcept {
       if (!set_sign(letter == 'c')) return false;
       has_side_ = true;
       rest = {};
-    } else if (is_currency(character)) {
-      if (!currency_.empty()) return false;
-      currency_ = {text.data(), text.size() - rest.size()};
     } else {
-      break;
+      rest = text;
+      std::string_view const symbol = take_currency(rest);
+      if (symbol.empty()) break;
+      if (!std::exchange(currency_, symbol).empty()) return false;
     }
     text = rest;
   }
@@ -179,9 +188,9 @@ bool is_no_amount(std::string_view cell) noexcept {
   int dashes = 0;
   int symbols = 0;
   for (; !text.empty(); text = trim(text)) {
-    char32_t const character = take_character(text);
-    if (!is_dash(character) && !is_currency(character)) return false;
-    ++(is_dash(character) ? dashes : symbols);
+    bool const is_symbol = !take_currency(text).empty();
+    if (!is_symbol && !skip_dash(text)) return false;
+    ++(is_symbol ? symbols : dashes);
   }
   return dashes == 1 && symbols <= 1;
 }

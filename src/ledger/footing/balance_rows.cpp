@@ -22,6 +22,8 @@ bool balance_rows::closes(balance const& closing, exact_total const& expected) c
 }
 
 std::optional<fault> balance_rows::pair_up(bool from_bottom) {
+  is_newest_first_ = from_bottom;
+  for (balance& one : balances_) one.is_paired = false;
   auto const postings_up_to = [&](balance const& row) {
     return from_bottom ? postings_ - row.before : row.before;
   };
@@ -70,6 +72,19 @@ std::optional<fault> balance_rows::pair_up(bool from_bottom) {
   return {};
 }
 
+/// Words such as "Balance as of" stand at both ends of a statement. Returns whether the balances
+/// pair up once the one before all postings is an opening.
+bool balance_rows::opens_with_closing_words(bool from_bottom) {
+  balance& first = from_bottom ? balances_.back() : balances_.front();
+  if (balances_.size() < 2 || first.kind != row_kind::closing ||
+      first.before != (from_bottom ? postings_ : exact_total{}))
+    return false;
+  first.kind = row_kind::opening;
+  if (!pair_up(from_bottom) && first.is_paired) return true;
+  first.kind = row_kind::closing;
+  return false;
+}
+
 std::optional<fault> balance_rows::settle(side_sums const& postings, precision decimals,
                                           held_rows& held) {
   postings_ = postings.net();
@@ -92,11 +107,10 @@ std::optional<fault> balance_rows::settle(side_sums const& postings, precision d
   bool const seems_reversed =
       balances_.front().kind == row_kind::closing &&
       (balances_.back().kind == row_kind::opening || balances_.front().postings_before == 0);
-  is_newest_first_ = seems_reversed;
   if (auto found = pair_up(seems_reversed)) {
-    for (balance& one : balances_) one.is_paired = false;
-    is_newest_first_ = !seems_reversed;
-    if (pair_up(is_newest_first_)) return found;
+    if (pair_up(!seems_reversed) && !opens_with_closing_words(false) &&
+        !opens_with_closing_words(true))
+      return found;
   }
   if (balances_.front().postings_before == balances_.back().postings_before)
     is_newest_first_ = false;

@@ -20,6 +20,7 @@ namespace {
 constexpr auto total_words = std::to_array<std::string_view>({
     "total", "totals", "subtotal", "sub-total", "sub total", "grand total", "net movement",
     "summe", "zwischensumme", "endsumme", "gesamt", "gesamtsumme", "gesamtergebnis", "insgesamt",
+    "tagessumme", "monatssumme", "jahressumme",
     "totaal", "subtotaal", "eindtotaal",
     "totaux", "sous-total", "total général",
     "totale", "totali", "totale complessivo", "totales", "totais", "total general", "total geral",
@@ -31,19 +32,19 @@ constexpr auto opening_words = std::to_array<std::string_view>({
     "opening balance", "beginning balance", "starting balance", "previous balance",
     "balance brought forward", "brought forward", "balance forward", "balance b/f", "balance b/d",
     "balance b/fwd", "opening bal", "start balance", "opening ledger balance",
-    "anfangssaldo", "eröffnungssaldo", "alter saldo", "alter kontostand", "saldovortrag",
+    "anfangssaldo", "eröffnungssaldo", "alter saldo", "alter kontostand", "saldovortrag", "eb-wert",
     "beginsaldo", "solde initial", "solde d'ouverture", "solde précédent", "ancien solde",
     "saldo iniziale", "saldo inicial", "saldo anterior", "ingående saldo", "ingående balans",
     "saldo początkowe", "входящий остаток",
     "期初余额", "期初餘額", "期首残高", "前月繰越", "前期繰越"});
 
 constexpr auto closing_words = std::to_array<std::string_view>({
-    "closing balance", "ending balance",
+    "closing balance", "ending balance", "balance as of", "balance as at",
     "balance carried forward", "carried forward", "balance c/f", "balance c/d",
     "balance c/fwd", "closing bal", "end balance", "closing ledger balance",
     "endsaldo", "schlusssaldo", "neuer saldo", "neuer kontostand", "kontostand",
-    "eindsaldo", "solde final", "solde de clôture", "nouveau solde",
-    "saldo finale", "saldo final", "utgående saldo", "utgående balans",
+    "eindsaldo", "solde final", "solde de clôture", "nouveau solde", "solde au",
+    "saldo finale", "saldo final", "saldo do dia", "utgående saldo", "utgående balans",
     "saldo końcowe", "исходящий остаток",
     "期末余额", "期末餘額", "期末残高", "次月繰越", "次期繰越"});
 // clang-format on

@@ -209,7 +209,8 @@ std::optional<finding> audit::admit(extreme_number const& number) {
   return finding{
       fmt::format("{} needs {} digits with the {} decimals of {}, but an amount may have {}; total "
                   "such rows apart",
-                  show(widest), digits, finest.size.decimals, show(finest), detail::max_digits)};
+                  show(widest), digits, finest.size.decimals, show(finest), detail::max_digits),
+      number.kind == quantity::amount ? advice::round_input : advice::none};
 }
 
 }  // namespace crossfoot::ledger

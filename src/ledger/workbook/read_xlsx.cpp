@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <set>
 #include <utility>
 
 namespace crossfoot::ledger {
@@ -137,15 +138,22 @@ class string_reader : public xml_handler {
   bool in_text_ = false;
 };
 
-/// Whether a formula is SUM or SUBTOTAL of one range of rows in the column `letters`.
-bool sums_column(std::string formula, std::string const& letters) {
-  std::erase(formula, '$');
-  std::size_t const start = formula.starts_with("SUM(")        ? 4
-                            : formula.starts_with("SUBTOTAL(") ? formula.find(',') + 1
-                                                               : 0;
-  std::string range = formula.substr(start);
-  std::erase_if(range, [](char byte) { return byte >= '0' && byte <= '9'; });
-  return start != 0 && range == letters + ':' + letters + ')';
+/// Whether a formula does nothing but add, and perhaps round, one range of its own column. One that
+/// goes on, as for a tax or a balancing entry, may be a posting.
+bool sums_column(std::string formula, std::size_t column) {
+  std::erase_if(formula, [](char byte) {
+    return (byte >= '0' && byte <= '9') || byte == '$' || byte == ' ';
+  });
+  std::string_view call = formula;
+  if (call.starts_with('+')) call.remove_prefix(1);
+  if (call.starts_with("ROUND(") && call.ends_with(",)")) call = call.substr(6, call.size() - 8);
+  if (!call.ends_with(')') || call.find('(') != call.rfind('(')) return false;
+  std::string letters = cell_name(1, column);
+  letters.pop_back();
+  std::string const range = letters + ':' + letters;
+  return call == "SUM(" + range + ')' || call == "SUBTOTAL(," + range + ')' ||
+         call.starts_with("SUMIFS(" + range + ',') || call.starts_with("SUMIF(" + range + ',') ||
+         (call.starts_with("SUMIF(") && call.ends_with(',' + range + ')'));
 }
 
 class sheet_reader : public xml_handler {
@@ -170,6 +178,7 @@ class sheet_reader : public xml_handler {
       value_.clear();
     } else if (name == "f") {
       has_formula_ = true;
+      shared_as_ = attributes.get("si");
     } else if (name == "mergeCell") {
       merge(attributes.get("ref"));
     } else if (name == "sheetData") {
@@ -238,6 +247,14 @@ class sheet_reader : public xml_handler {
     if (row_number_ < last_row) builder_.merge_down(row_number_, column_);
   }
 
+  /// Of the cells that were filled with one formula, only the first has its text.
+  bool is_column_sum() {
+    if (formula_.empty()) return shared_sums_.contains(shared_as_);
+    if (formula_.find("SU") == formula_.npos || !sums_column(formula_, column_)) return false;
+    if (!shared_as_.empty()) shared_sums_.insert(shared_as_);
+    return true;
+  }
+
   void end_cell() {
     std::string_view const type = type_;
     bool const is_text = type == "str" || type == "inlineStr";
@@ -251,11 +268,7 @@ class sheet_reader : public xml_handler {
       double const number = parse_double(value_);
       sheet_cell cell = std::isnan(number) ? sheet_cell{value_, cell_kind::error}
                                            : styles_.to_cell(number, style_, buffer_);
-      if (cell.is_number() && formula_.starts_with("SU")) {
-        std::string letters = cell_name(1, column_);
-        letters.pop_back();
-        if (sums_column(formula_, letters)) cell.kind = cell_kind::column_sum;
-      }
+      if (has_formula_ && is_column_sum() && cell.is_number()) cell.kind = cell_kind::column_sum;
       add(cell);
     } else if (type == "s") {
       builder_.add_shared(row_number_, column_, parse_index(value_));
@@ -276,7 +289,8 @@ class sheet_reader : public xml_handler {
   workbook_builder& builder_;
   number_styles const& styles_;
   bool is_uncalculated_;
-  std::string formula_;
+  std::string formula_, shared_as_;
+  std::set<std::string> shared_sums_;
   bool in_formula_ = false;
   bool has_root_ = false, in_cells_ = false, in_value_ = false;
   std::string buffer_;

@@ -21,6 +21,10 @@ class TestBalanceRows:
             POSTINGS + "May 31,Balance c/f,500\n",
             ",Saldo inicial,7\nx,rent,-400\n,SALDO FINAL:,-393\ny,wages,900.00\n,期末余额,507\n",
             "x,rent,-400\n,Carried forward,-400\n,Brought forward,-400\ny,wages,900.00\n",
+            "x,Solde au 30/04,1000\n" + POSTINGS + "y,SOLDE AU 31/05,1500\n",
+            "y,Balance as of 31 May,1500\n" + POSTINGS + "x,Balance as of 30 April,1000\n",
+            "x,Saldo do dia,7\nx,rent,-400\nx,Saldo do dia,-393\ny,wages,900.00\ny,Saldo do dia,507\n",
+            ",EB-Wert,1000\n" + POSTINGS + ",Monatssumme,500\n,Endsaldo,1500\n",
         ],
     )
     def test_they_foot_and_are_left_out(self, ledger, rows):
@@ -52,6 +56,11 @@ class TestBalanceRows:
         whole = save(tmp_path, "whole", text + self.CLOSING)
         assert "--opening" in warning("total", whole, *AMOUNT, "--stats", "closing")[1]
         assert strictly("total", whole, *AMOUNT, "--stats", "closing", *opening) == [["1500.00"]]
+
+    def test_the_same_words_at_both_ends_are_checked_and_open_the_balance(self, ledger):
+        text = f"day,what,amount\nx,Solde au 30/04,1000\n{self.POSTINGS}y,Solde au 31/05,"
+        assert strictly("balance", ledger(text + "1500\n"), *AMOUNT)[-1][-1] == "1500.00"
+        assert "closing balance" in refusal(ledger(text + "1501\n"))
 
     def test_a_closing_balance_in_unknown_words(self, ledger):
         path = ledger(f"day,what,amount\n{self.OPENING}May 2,rent,-400\nMay 3,New Balance,600\n")

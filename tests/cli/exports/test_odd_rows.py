@@ -27,7 +27,7 @@ def test_words_for_an_amount_suggest_leaving_the_row_out(ledger):
     assert "--where" in refusal(ledger("key,amount\na,1\nShare,Percentage of total\n"))
 
 
-@pytest.mark.parametrize("dash", ["-", " -   ", " £-   ", "- €", "\u2013", "$ \u2014"])
+@pytest.mark.parametrize("dash", ["-", " -   ", " £-   ", "- €", "R$ -", "\u2013", "$ \u2014"])
 def test_a_lone_dash_is_no_amount(ledger, dash):
     assert totals(ledger(f'key,amount\na,5\nb,"{dash}"\n'), "--by", "key") == [["a", "1", "5"]]
 

@@ -121,3 +121,14 @@ def test_input_scale_rounds_text_after_the_file_is_footed(ledger):
     ]
     assert "line 2" in refusal(path, "--input-scale", 2, "--rounding", "exact")
     assert totals(ledger("amount\n" + "1249\n" * 9), "--input-scale", -2) == [["9", "10800"]]
+
+
+@pytest.mark.parametrize(
+    "summary", [",,Per ledger,500.00\n,,Difference,0.00\n", ",Rent,,300.00\n,Fees,,200.00\n"]
+)
+def test_a_summary_below_the_total_gets_a_warning(ledger, summary):
+    text = "day,key,memo,amount\nMay 1,Rent,a,300.00\nMay 2,Fees,b,200.00\nTotal,,,500.00\n"
+    path = ledger(text + summary)
+    assert "line 4: the rows below this total" in warning("total", path, *AMOUNT)[1]
+    assert strictly("total", path, *AMOUNT, "--where", "day!=") == [["2", "500.00"]]
+    assert strictly("total", ledger(text + "June 1,Rent,c,500.00\n"), *AMOUNT) == [["3", "1000.00"]]

@@ -1,8 +1,10 @@
 """Which sheet is read, and its hidden, merged and total rows."""
 
 import io
+import zipfile
 
 import openpyxl
+import pytest
 import workbooks as make
 import xlsxwriter
 import xlwt
@@ -97,3 +99,54 @@ def test_a_formula_that_sums_its_own_column_is_a_total_row(saved):
         sheet.write_formula("B6", "=SUBTOTAL(9,B2:B5)", value=127)
     rows, notes = noted(saved(content.getvalue()))
     assert (rows, "2 total rows" in notes) == ([["3", "127"]], True)
+
+
+def with_formulas(*formulas):
+    """Postings of 100 and 20, and then a row for each formula and its value."""
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["key", "rent", "fees", *["more"] * len(formulas)])
+        sheet.write_column("B1", ["amount", 100, 20])
+        for row, (formula, value) in enumerate(formulas, 3):
+            sheet.write_formula(row, 1, formula, value=value)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "=+SUM(B2:B3)",
+        "=ROUND(SUM(B2:B3), 2)",
+        '=SUMIF(A2:A3,"*",B2:B3)',
+        '=SUMIF(B2:B3,">0")',
+        '=SUMIFS(B2:B3,A2:A3,"*")',
+    ],
+)
+def test_other_sums_of_the_column(saved, formula):
+    assert noted(saved(with_formulas((formula, 120))))[0] == [["2", "120"]]
+
+
+@pytest.mark.parametrize(
+    "formula", ["=SUM(B2:B3)*0.05", "=SUM(B2:B3)/SUM(B3:B3)", '=SUMIF(A2:A3,"x",Data!B2:B3)']
+)
+def test_a_formula_that_does_more_is_a_posting(saved, formula):
+    assert totals(saved(with_formulas((formula, 6)))) == [["3", "126"]]
+
+
+def test_a_summary_that_was_filled_down(saved):
+    """Excel gives the text of a shared formula only in its first cell."""
+    first = b"SUMIF($A$2:$A$3,A4,$B$2:$B$3)"
+    plain = zipfile.ZipFile(io.BytesIO(with_formulas((first.decode(), 100), ("=next", 20))))
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as shared:
+        for name in plain.namelist():
+            part = plain.read(name).replace(b"<f>next</f>", b'<f t="shared" si="0"/>')
+            shared.writestr(name, part.replace(b"<f>", b'<f t="shared" ref="B4:B5" si="0">'))
+    path = saved(content.getvalue())
+    assert "--total-rows skip" in refusal(path)
+    assert totals(path, "--total-rows", "skip") == [["2", "120"]]
+
+
+def test_the_residue_of_a_formula_names_its_remedy(saved):
+    path = saved(with_formulas(("=0.1+0.2-0.3", 0.1 + 0.2 - 0.3), ("=1", 250000000.1)))
+    assert "--input-scale" in refusal(path)
+    assert totals(path, "--input-scale", 2) == [["4", "250000120.10"]]
