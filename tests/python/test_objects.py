@@ -195,6 +195,12 @@ def test_months_durations_missing_times_and_times_that_arrow_cannot_hold():
             cf.group_sum(np.array([0, count], f"datetime64[{unit}]"), [1, 2])
 
 
+def test_a_numpy_scalar_is_a_single_value():
+    assert cf.multiply(["1.5", "2"], np.int64(3)) == [Decimal("4.5"), Decimal("6.0")]
+    assert sum(cf.allocate(np.int32(10), [1, 2], scale=2)) == 10
+    assert cf.group_sum((np.int8(2), np.int8(1)), [3, 4])[1] == [4, 3]
+
+
 def test_boolean_keys(library):
     flags, amounts = np.array([True, False, True]), np.array([1, 2, 4])
     found, sums = map(library.read, cf.group_sum(library.make(flags), library.make(amounts)))

@@ -15,7 +15,7 @@ Values: TypeAlias = Array | Column
 
 def is_single(value: Any) -> bool:
     """Whether `value` can only be one amount."""
-    if isinstance(value, str):
+    if isinstance(value, str | np.generic):  # Newer NumPy gives its scalars __dlpack__.
         return True
     return not (
         isinstance(value, Iterable)
@@ -28,7 +28,7 @@ def is_single(value: Any) -> bool:
 
 def as_array(value: Any, *, keys: bool = False) -> Array | None:
     """None for what can only be a column: Arrow data, Python objects, text and masked arrays."""
-    if not hasattr(value, "__dlpack__"):
+    if not hasattr(value, "__dlpack__") or isinstance(value, np.generic):
         return None
     of_value: type = type(value)
     library = library_of(of_value)

@@ -89,6 +89,10 @@ _FAMILIES: dict[str, Any] = {"text": str, "booleans": bool | np.bool_, "dates": 
 _TIMES = datetime.datetime | np.datetime64 | np.timedelta64
 
 
+def _is_nan(item: Any) -> bool:
+    return isinstance(item, float) and math.isnan(item)
+
+
 def from_values(items: list[Any]) -> Any:
     """Keys, or any other column that is not totalled, in the type that holds them all."""
     import pyarrow as pa
@@ -97,6 +101,8 @@ def from_values(items: list[Any]) -> Any:
     if any(isinstance(item, _TIMES) for item in samples):  # Their class does not tell the family.
         samples = items = [None if item != item else item for item in items]  # NaT is null.
     families = {_family(item) for item in samples if item is not None}
+    if len(families) > 1 and any(map(_is_nan, items)):  # That is how pandas marks a gap in text.
+        return from_values([None if _is_nan(item) else item for item in items])
     if len(families) > 1:
         raise TypeError(f"a column cannot mix {' and '.join(sorted(families))}; convert to one")
     classes = set(map(type, samples)) - {type(None)}
@@ -144,12 +150,18 @@ def _from_times(array: Any) -> Any:
     """Arrow would ignore the 10 of datetime64[10s], and cut a count of days to 32 bits."""
     import pyarrow as pa
 
-    array = np.ma.filled(array, array.dtype.type("NaT"))
+    array = np.ma.filled(array, np.array("NaT", array.dtype)[()])
     unit = np.datetime_data(array.dtype)[0]
     unit = _TIME_UNITS.get(unit, unit)
     unit = "s" if (array.dtype.kind, unit) == ("m", "D") else unit
-    plain, present = array.astype(f"{array.dtype.kind}8[{unit}]", copy=False), ~np.isnat(array)
-    lost = plain.astype(array.dtype, copy=False) != array
+    wanted, present = f"{array.dtype.kind}8[{unit}]", ~np.isnat(array)
+    try:
+        # astype leaves an equal type as it is, such as 1000ps for ns.
+        plain = array.astype(wanted, copy=False).view(wanted)
+        lost = plain.astype(array.dtype, copy=False) != array
+    except OverflowError:  # Older versions of NumPy wrap around.
+        sizes = np.abs(array.view(np.int64))
+        plain, lost = array, sizes == sizes.max()
     if unit == "D":
         lost |= plain.view(np.int64) != plain.view(np.int64).astype(np.int32)
     if (rows := np.flatnonzero(lost & present)).size:

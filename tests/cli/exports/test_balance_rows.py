@@ -23,7 +23,7 @@ class TestBalanceRows:
             "x,rent,-400\n,Carried forward,-400\n,Brought forward,-400\ny,wages,900.00\n",
             "x,Solde au 30/04,1000\n" + POSTINGS + "y,SOLDE AU 31/05,1500\n",
             "y,Balance as of 31 May,1500\n" + POSTINGS + "x,Balance as of 30 April,1000\n",
-            "x,Saldo do dia,7\nx,rent,-400\nx,Saldo do dia,-393\ny,wages,900.00\ny,Saldo do dia,507\n",
+            ",Saldo do dia,7\nx,rent,-400\n,Saldo do dia,-393\ny,wages,900.00\n,Saldo do dia,507\n",
             ",EB-Wert,1000\n" + POSTINGS + ",Monatssumme,500\n,Endsaldo,1500\n",
         ],
     )
