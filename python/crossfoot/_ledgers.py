@@ -81,6 +81,8 @@ def read_ledger(
         options["encoding"] = _ENCODINGS.get(encoding.lower(), encoding)
     if rounding is not None:
         options["rounding"] = rounding_mode(rounding).name
+    if hasattr(path, "read"):
+        raise TypeError("read_ledger takes the path of a file, not an open file")
     paths = [path] if isinstance(path, str | os.PathLike) else path
     files = [os.path.expanduser(one) for one in paths]
     for file in files:

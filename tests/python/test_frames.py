@@ -1,5 +1,6 @@
 """Frames and dicts of columns pass the same guards in every call."""
 
+import io
 import itertools
 from decimal import Decimal
 
@@ -162,6 +163,32 @@ def test_the_kind_of_a_product_does_not_depend_on_the_order_of_its_operands():
     assert cf.multiply([1], None) == cf.multiply(None, [1]) == cf.divide([1], "", 0) == [None]
     empty = pa.array([], pa.int64())
     assert cf.multiply("1.5", empty).type == cf.multiply(empty, "1.5").type == pa.decimal128(38, 1)
+
+
+@pytest.mark.parametrize(
+    "keys_of",
+    [lambda f: [f.desk, f.book], lambda f: f, pl.from_pandas, pa.table, pd.MultiIndex.from_frame],
+)
+def test_several_keys_in_another_form_ask_for_a_tuple(keys_of):
+    keys = keys_of(pd.DataFrame({"desk": [1, 1], "book": [2, 3]}))
+    for x in np.ones(2), np.ones((2, 2)):
+        with pytest.raises(TypeError, match="go in a tuple"):
+            cf.group_sum(keys, x)
+        with pytest.raises(TypeError, match="go in a tuple"):
+            cf.rolling(x, 1, "sum", by=keys)
+
+
+def test_a_nan_among_text_keys_is_null():
+    keys, sums = cf.group_sum(pd.Series(["a", None, "a"]).to_numpy(), [1, 2, 4])
+    assert (list(keys), sums) == (["a", None], [5, 2])
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3])
+def test_a_chunk_whose_keys_are_all_blank(rows):
+    totals = cf.Totals("pnl", by="desk", stats="sum").add(pd.DataFrame({"desk": [], "pnl": []}))
+    for chunk in pd.read_csv(io.StringIO("desk,pnl\n,0.5\nA,1.5\n,2.5\n"), chunksize=rows):
+        totals.add(chunk)
+    assert totals.result().to_pydict() == {"desk": ["A", None], "sum": [1.5, 3.0]}
 
 
 def test_a_dict_of_tensors():

@@ -67,6 +67,11 @@ def test_bad_input_names_its_cause(export):
         cf.read_ledger(export, "amount", where={"entity": "north"})
 
 
+def test_an_open_file_is_not_read_as_a_list_of_paths(export):
+    with open(export) as file, pytest.raises(TypeError, match="not an open file"):
+        cf.read_ledger(file, "amount")
+
+
 def test_the_keywords_are_the_flags(command):
     usage = subprocess.check_output([command, "read", "--help"], text=True)
     flags = {flag.replace("-", "_") for flag in re.findall(r"^  --([a-z-]+)", usage, re.MULTILINE)}

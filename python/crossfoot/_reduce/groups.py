@@ -24,6 +24,8 @@ from .._options import ELEMENTS, element_name, result_kind
 from .._table.totals import total
 from .lines import results
 
+_CONVERT = "convert it to integers if it is whole, and otherwise to text"
+
 
 class _ArrayKey:
     """Integers or booleans that the library reads where they lie."""
@@ -56,7 +58,7 @@ class _HostKey:
             data = pa.chunked_array(parts, _plain(pa.array([], data.type.value_type)).type)
         data = _plain(data)
         if pa.types.is_floating(data.type) or pa.types.is_nested(data.type):
-            raise TypeError(f"{operation}: {data.type} cannot be a key; convert it to integers")
+            raise TypeError(f"{operation}: {data.type} cannot be a key; {_CONVERT}")
         distinct = pc.unique(data)
         self.sorted = distinct.take(pc.sort_indices(distinct))
         self.codes: Values = Column(pc.index_in(data, self.sorted).combine_chunks())
@@ -73,7 +75,7 @@ def _plain(data: Any) -> Any:
 def _integer_keys(operation: str, given: Any) -> Array | None:
     labels = as_array(given, keys=True)
     if labels is not None and labels.kind != "integer":
-        raise TypeError(f"{operation}: {labels.dtype} cannot be a key; convert it to integers")
+        raise TypeError(f"{operation}: {labels.dtype} cannot be a key; {_CONVERT}")
     return None if labels is None or (labels.place is None and labels.dtype == "uint64") else labels
 
 
@@ -96,6 +98,17 @@ def _load_key(
 
 
 def _are_several(keys: Any) -> bool:
+    """Raises for several columns in any other form, since a list of rows would look the same."""
+    first = keys[0] if isinstance(keys, list) and keys else None
+    is_frame = (
+        len(getattr(keys, "shape", ())) == 2 and hasattr(keys, "columns") and keys.shape[1] > 1
+    )
+    if (
+        is_frame
+        or getattr(keys, "nlevels", 1) > 1
+        or not (is_single(first) or isinstance(first, bytes))
+    ):
+        raise TypeError('several key columns go in a tuple, such as (frame["desk"], frame["book"])')
     return isinstance(keys, tuple) and bool(keys) and not any(map(is_single, keys))
 
 

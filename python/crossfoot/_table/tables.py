@@ -24,7 +24,7 @@ def names_of(names: str | Sequence[str] | None) -> tuple[str, ...]:
     listed = (names,) if isinstance(names, str) else tuple(() if names is None else names)
     for name in listed:
         if not isinstance(name, str):
-            raise TypeError(f"a name is a str, not {type(name).__name__}")
+            raise TypeError(f"a name is a str, not {type(name).__name__}: {name!r}")
     return tuple(map(str.__str__, listed))  # A subclass, such as NumPy's, would get into pickles.
 
 
@@ -91,6 +91,16 @@ def _from_pandas(
     return {name: level(name) if name in levels else frame[name] for name in names}
 
 
+def _untype_blank_keys(table: pa.Table, keys: Sequence[str]) -> pa.Table:
+    """pandas gives a column with no value the type float64, which no key may have."""
+    import pyarrow as pa
+
+    for at, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        if name in keys and pa.types.is_floating(column.type) and column.null_count == len(column):
+            table = table.set_column(at, name, pa.nulls(len(column)))
+    return table
+
+
 def open_table(
     operation: str,
     table: Any,
@@ -116,6 +126,7 @@ def open_table(
         require_columns(names, table)
         needed = table if whole else {name: table[name] for name in names}
         table = load_columns(operation, needed, *(one for one in amounts if one not in keys))
+        table = table if whole else _untype_blank_keys(table, by)
     elif not hasattr(table, "__arrow_c_stream__"):
         table = pa.record_batch(table)
     # A reader keeps the exceptions of its Python source, which a capsule turns into messages.

@@ -115,8 +115,12 @@ class Totals(Shared[_State]):
         """Adds the rows that another state, made with the same arguments, has been given."""
         if not isinstance(other, Totals):
             raise TypeError(f"merge takes a Totals, not {type(other).__name__}")
-        if other._query != self._query:
-            raise ValueError("merge: the states were made with different arguments")
+        for name, ours in vars(self._query).items():
+            if (theirs := getattr(other._query, name)) != ours:
+                raise ValueError(
+                    f"merge: the states were made with different arguments: {name} is {ours!r} "
+                    f"in one, and {theirs!r} in the other"
+                )
         return self._absorb(other._state)
 
     def result(self) -> pa.Table:
