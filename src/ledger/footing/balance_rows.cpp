@@ -21,7 +21,7 @@ bool balance_rows::closes(balance const& closing, exact_total const& expected) c
           is_near(exact_total{} - closing.value, expected, decimals_.compared));
 }
 
-std::optional<fault> balance_rows::pair_up(bool from_bottom) {
+std::optional<fault> balance_rows::pair_up(bool from_bottom, bool checks) {
   is_newest_first_ = from_bottom;
   for (balance& one : balances_) one.is_paired = false;
   auto const postings_up_to = [&](balance const& row) {
@@ -50,7 +50,7 @@ std::optional<fault> balance_rows::pair_up(bool from_bottom) {
           !closes(next, expected) && closes(next, own)) {
         expected = own;
       }
-      if (!rules_.skips && !closes(next, expected)) {
+      if (checks && !closes(next, expected)) {
         auto const show = [&](exact_total const& value) { return to_text(value, decimals_.shown); };
         return fault{
             next.line,
@@ -107,10 +107,11 @@ std::optional<fault> balance_rows::settle(side_sums const& postings, precision d
   bool const seems_reversed =
       balances_.front().kind == row_kind::closing &&
       (balances_.back().kind == row_kind::opening || balances_.front().postings_before == 0);
-  if (auto found = pair_up(seems_reversed)) {
-    if (pair_up(!seems_reversed) && !opens_with_closing_words(false) &&
-        !opens_with_closing_words(true))
-      return found;
+  auto found = pair_up(seems_reversed);
+  if (found && pair_up(!seems_reversed) && !opens_with_closing_words(false) &&
+      !opens_with_closing_words(true)) {
+    if (!rules_.skips) return found;
+    static_cast<void>(pair_up(seems_reversed, false));
   }
   if (balances_.front().postings_before == balances_.back().postings_before)
     is_newest_first_ = false;

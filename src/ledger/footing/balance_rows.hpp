@@ -37,7 +37,7 @@ class balance_rows {
   };
 
   [[nodiscard]] bool closes(balance const& closing, exact_total const& expected) const noexcept;
-  [[nodiscard]] std::optional<fault> pair_up(bool from_bottom);
+  [[nodiscard]] std::optional<fault> pair_up(bool from_bottom, bool checks = true);
   [[nodiscard]] bool opens_with_closing_words(bool from_bottom);
 
   footing_rules rules_;

@@ -237,7 +237,7 @@ std::vector<diagnostic> footing::remarks(std::string_view unit, bool is_filtered
     said.push_back({level::warning,
                     {"the rows below this total add up to it again, so they may be a summary that "
                      "counts twice",
-                     advice::exclude_blanks},
+                     advice::exclude_row},
                     place{summed_->row.line, unit}});
   }
   if (wider_total_) {

@@ -59,7 +59,10 @@ class TestBalanceRows:
 
     def test_the_same_words_at_both_ends_are_checked_and_open_the_balance(self, ledger):
         text = f"day,what,amount\nx,Solde au 30/04,1000\n{self.POSTINGS}y,Solde au 31/05,"
-        assert strictly("balance", ledger(text + "1500\n"), *AMOUNT)[-1][-1] == "1500.00"
+        for flags in [], ["--total-rows", "skip"]:
+            assert (
+                strictly("balance", ledger(text + "1500\n"), *AMOUNT, *flags)[-1][-1] == "1500.00"
+            )
         assert "closing balance" in refusal(ledger(text + "1501\n"))
 
     def test_a_closing_balance_in_unknown_words(self, ledger):
