@@ -150,7 +150,8 @@ def _from_times(array: Any) -> Any:
     """Arrow would ignore the 10 of datetime64[10s], and cut a count of days to 32 bits."""
     import pyarrow as pa
 
-    array = np.ma.filled(array, np.array("NaT", array.dtype)[()])
+    no_time: Any = np.array("NaT", array.dtype)
+    array = np.ma.filled(array, no_time)
     unit = np.datetime_data(array.dtype)[0]
     unit = _TIME_UNITS.get(unit, unit)
     unit = "s" if (array.dtype.kind, unit) == ("m", "D") else unit
