@@ -97,17 +97,18 @@ def _load_key(
     return key
 
 
+def _holds_columns(keys: Any) -> bool:
+    """Whether it is a list of sequences, a frame of several columns or a MultiIndex."""
+    if isinstance(keys, list):
+        return bool(keys) and not (is_single(keys[0]) or isinstance(keys[0], bytes))
+    shape: Any = getattr(keys, "shape", ())
+    is_frame = len(shape) == 2 and hasattr(keys, "columns") and shape[1] > 1
+    return is_frame or getattr(keys, "nlevels", 1) > 1
+
+
 def _are_several(keys: Any) -> bool:
-    """Raises for several columns in any other form, since a list of rows would look the same."""
-    first = keys[0] if isinstance(keys, list) and keys else None
-    is_frame = (
-        len(getattr(keys, "shape", ())) == 2 and hasattr(keys, "columns") and keys.shape[1] > 1
-    )
-    if (
-        is_frame
-        or getattr(keys, "nlevels", 1) > 1
-        or not (is_single(first) or isinstance(first, bytes))
-    ):
+    """Several key columns must come in a tuple, because a list of them could be a list of rows."""
+    if _holds_columns(keys):
         raise TypeError('several key columns go in a tuple, such as (frame["desk"], frame["book"])')
     return isinstance(keys, tuple) and bool(keys) and not any(map(is_single, keys))
 

@@ -94,7 +94,10 @@ std::optional<fault> footing::add_total(special_row const& row, sums const& so_f
   bool const is_first = !last_total_ && so_far.postings.is_zero();
   ++total_rows_;
   last_total_ = row.line;
-  if (!is_first && !row.shown.is_zero()) summed_ = {row, so_far.postings};
+  if (!is_first && !row.shown.is_zero()) {
+    bottom_total_ = row;
+    bottom_total_->before = so_far.postings;
+  }
   sparse_.end_stretch(so_far.postings, posting_rows_ + row.postings_before);
   if (rules_.skips) {
     skip_total(row, so_far);
@@ -232,13 +235,13 @@ std::vector<diagnostic> footing::remarks(std::string_view unit, bool is_filtered
           "a total word may have been added; give them one, or remove them"},
          place{*unmarked_subtotals_, unit}});
   }
-  if (summed_ && last_posting_ && is_last_doubtful_ && !is_filtered &&
-      equals(summed_->row, sum_.postings - summed_->before)) {
+  if (bottom_total_ && last_posting_ && is_last_doubtful_ && !is_filtered &&
+      equals(*bottom_total_, sum_.postings - bottom_total_->before)) {
     said.push_back({level::warning,
                     {"the rows below this total add up to it again, so they may be a summary that "
                      "counts twice",
                      advice::exclude_row},
-                    place{summed_->row.line, unit}});
+                    place{bottom_total_->line, unit}});
   }
   if (wider_total_) {
     said.push_back(

@@ -34,11 +34,6 @@ class footing {
     side_sums openings;
     side_sums closings;
   };
-  /// A total row, and all the postings above it.
-  struct closing_total {
-    special_row row;
-    side_sums before;
-  };
   /// The net and the first side of the postings before a section, and its index in `starts_`.
   using start_key = std::tuple<exact_total, exact_total, std::size_t>;
 
@@ -65,7 +60,8 @@ class footing {
   held_rows held_;
   std::uint64_t total_rows_ = 0;
   std::optional<line_number> last_total_;
-  std::optional<closing_total> summed_;  ///< The last that is not zero and follows postings.
+  /// The last total that is not zero and follows postings. Its `before` is from the file's start.
+  std::optional<special_row> bottom_total_;
   std::vector<line_number> skipped_suspects_;
   std::optional<line_number> unmarked_subtotals_;  ///< A skipped total that hints at some.
   std::vector<line_number> unfooted_;              ///< Totals that were skipped, and do not foot.
