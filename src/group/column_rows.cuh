@@ -118,8 +118,8 @@ struct column_rows : measure_list {
   }
 };
 
-/// Pairs are bound by L2, and spilled registers would add to its work. Fewer threads need not spill
-/// (`group_dense_double_1m`).
+/// With fewer threads, each has enough registers not to spill. Spills would go through L2, which
+/// already limits the speed of a `word_pair` (`group_dense_double_1m`).
 template <class Term>
 inline constexpr int group_threads<column_rows<Term, false, true>> = 768;
 

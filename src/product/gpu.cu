@@ -20,8 +20,8 @@ std::optional<job_failure> launch_job(gpu_backend& on, survey_lines const& job, 
   return launch_job(on, job, count, 32);
 }
 
-/// Blocks that start in order write neighbouring memory at the same time. Blocks that stride over
-/// the indexes drift apart (`matmul_double_long`).
+/// A thread for each index, so that the blocks that run together write neighbouring memory. In a
+/// grid-stride loop they drift apart, and the writes are slower (`matmul_double_long`).
 std::optional<job_failure> launch_job(gpu_backend& on, write_remainders<byte_remainders> const& job,
                                       std::size_t count) {
   launcher const& device = on.device();

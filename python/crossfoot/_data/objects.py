@@ -101,7 +101,7 @@ def from_values(items: list[Any]) -> Any:
     if any(isinstance(item, _TIMES) for item in samples):  # Their class does not tell the family.
         samples = items = [None if item != item else item for item in items]  # NaT is null.
     families = {_family(item) for item in samples if item is not None}
-    if len(families) > 1 and any(map(_is_nan, items)):  # That is how pandas marks a gap in text.
+    if len(families) > 1 and any(map(_is_nan, items)):  # pandas marks missing text with NaN.
         return from_values([None if _is_nan(item) else item for item in items])
     if len(families) > 1:
         raise TypeError(f"a column cannot mix {' and '.join(sorted(families))}; convert to one")
@@ -157,10 +157,10 @@ def _from_times(array: Any) -> Any:
     unit = "s" if (array.dtype.kind, unit) == ("m", "D") else unit
     wanted, present = f"{array.dtype.kind}8[{unit}]", ~np.isnat(array)
     try:
-        # astype leaves an equal type as it is, such as 1000ps for ns.
+        # astype takes 1000ps to be ns already, and keeps that name, which Arrow refuses.
         plain = array.astype(wanted, copy=False).view(wanted)
         lost = plain.astype(array.dtype, copy=False) != array
-    except OverflowError:  # Older versions of NumPy wrap around.
+    except OverflowError:  # Newer NumPy raises and names no row, so blame the largest value.
         sizes = np.abs(array.view(np.int64))
         plain, lost = array, sizes == sizes.max()
     if unit == "D":

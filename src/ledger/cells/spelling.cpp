@@ -49,7 +49,7 @@ std::string_view take_digits(std::string_view& text) noexcept {
   return take_front(text, std::ranges::find_if_not(text, digit_test) - text.begin());
 }
 
-/// A currency's symbol, which for a dollar may follow up to three capitals, as in R$. Else empty.
+/// The currency symbol that begins the text, if any. Up to three capitals may precede $, as in R$.
 std::string_view take_currency(std::string_view& text) noexcept {
   std::size_t const capitals = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
   if (capitals == text.npos) return {};

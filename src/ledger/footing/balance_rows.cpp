@@ -72,8 +72,8 @@ std::optional<fault> balance_rows::pair_up(bool from_bottom, bool checks) {
   return {};
 }
 
-/// Words such as "Balance as of" stand at both ends of a statement. Returns whether the balances
-/// pair up once the one before all postings is an opening.
+/// Some statements use closing words, such as "Balance as of", for the opening balance too. This
+/// makes the balance before all postings an opening one, and undoes that unless the balances agree.
 bool balance_rows::opens_with_closing_words(bool from_bottom) {
   balance& first = from_bottom ? balances_.back() : balances_.front();
   if (balances_.size() < 2 || first.kind != row_kind::closing ||
@@ -107,6 +107,7 @@ std::optional<fault> balance_rows::settle(side_sums const& postings, precision d
   bool const seems_reversed =
       balances_.front().kind == row_kind::closing &&
       (balances_.back().kind == row_kind::opening || balances_.front().postings_before == 0);
+  // Try each reading until the balances agree. If none does, the first one stands.
   auto found = pair_up(seems_reversed);
   if (found && pair_up(!seems_reversed) && !opens_with_closing_words(false) &&
       !opens_with_closing_words(true)) {

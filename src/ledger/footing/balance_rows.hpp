@@ -37,6 +37,7 @@ class balance_rows {
   };
 
   [[nodiscard]] bool closes(balance const& closing, exact_total const& expected) const noexcept;
+  /// Replaces any earlier pairing. If it `checks`, a balance that does not agree is a fault.
   [[nodiscard]] std::optional<fault> pair_up(bool from_bottom, bool checks = true);
   [[nodiscard]] bool opens_with_closing_words(bool from_bottom);
 

@@ -138,8 +138,8 @@ class string_reader : public xml_handler {
   bool in_text_ = false;
 };
 
-/// Whether a formula does nothing but add, and perhaps round, one range of its own column. One that
-/// goes on, as for a tax or a balancing entry, may be a posting.
+/// Whether a formula only adds one range of its own column, and perhaps rounds the sum. A formula
+/// that does more, such as SUM(B2:B9)*0.2 for a tax, may be a posting.
 bool sums_column(std::string formula, std::size_t column) {
   std::erase_if(formula, [](char byte) {
     return (byte >= '0' && byte <= '9') || byte == '$' || byte == ' ';
@@ -178,7 +178,7 @@ class sheet_reader : public xml_handler {
       value_.clear();
     } else if (name == "f") {
       has_formula_ = true;
-      shared_as_ = attributes.get("si");
+      shared_id_ = attributes.get("si");
     } else if (name == "mergeCell") {
       merge(attributes.get("ref"));
     } else if (name == "sheetData") {
@@ -247,11 +247,11 @@ class sheet_reader : public xml_handler {
     if (row_number_ < last_row) builder_.merge_down(row_number_, column_);
   }
 
-  /// Of the cells that were filled with one formula, only the first has its text.
+  /// Cells that share a formula have one id, and only the first of them has its text.
   bool is_column_sum() {
-    if (formula_.empty()) return shared_sums_.contains(shared_as_);
+    if (formula_.empty()) return shared_sums_.contains(shared_id_);
     if (formula_.find("SU") == formula_.npos || !sums_column(formula_, column_)) return false;
-    if (!shared_as_.empty()) shared_sums_.insert(shared_as_);
+    if (!shared_id_.empty()) shared_sums_.insert(shared_id_);
     return true;
   }
 
@@ -289,8 +289,8 @@ class sheet_reader : public xml_handler {
   workbook_builder& builder_;
   number_styles const& styles_;
   bool is_uncalculated_;
-  std::string formula_, shared_as_;
-  std::set<std::string> shared_sums_;
+  std::string formula_, shared_id_;
+  std::set<std::string> shared_sums_;  ///< The ids of shared formulas that sum their column.
   bool in_formula_ = false;
   bool has_root_ = false, in_cells_ = false, in_value_ = false;
   std::string buffer_;

@@ -9,7 +9,7 @@
 
 namespace crossfoot::detail {
 
-/// The most in a block, which bounds the registers. A kind of rows may specialize this.
+/// The most threads in a block. A `Rows` that needs more registers specializes this to fewer.
 template <class Rows>
 inline constexpr int group_threads = 1024;
 
