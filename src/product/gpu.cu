@@ -24,11 +24,8 @@ std::optional<job_failure> launch_job(gpu_backend& on, survey_lines const& job, 
 /// grid-stride loop they drift apart, and the writes are slower (`matmul_double_long`).
 std::optional<job_failure> launch_job(gpu_backend& on, write_remainders<byte_remainders> const& job,
                                       std::size_t count) {
-  launcher const& device = on.device();
-  unsigned const threads = device.threads(job_threads);
-  device.launch(job_kernel<write_remainders<byte_remainders>>,
-                device.one_block_each(divide_up<std::size_t>(count, threads), threads), job, count,
-                nullptr);
+  on.device().launch_each(job_kernel<write_remainders<byte_remainders>>, count, job_threads, job,
+                          count, nullptr);
   return {};
 }
 

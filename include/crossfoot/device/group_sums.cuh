@@ -126,11 +126,7 @@ class group_sums {
     if (size() == 0) return;
     detail::gpu_call const call{on_};
     call.require_reachable(operation, results);
-    unsigned const threads = call.device().threads(128);
-    call.device().launch(
-        detail::read_groups<T, Result>,
-        call.device().one_block_each(detail::divide_up<std::size_t>(size(), threads), threads),
-        ref_.state_, results);
+    call.device().launch_each(detail::read_groups<T, Result>, size(), 128, ref_.state_, results);
   }
 
   template <class Result>

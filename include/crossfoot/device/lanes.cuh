@@ -36,10 +36,7 @@ void convert_lanes(char const* operation, gpu_ref const& on,
   gpu_call const call{on};
   call.require_reachable(operation, from);
   call.require_reachable(operation, to);
-  launcher const& device = call.device();
-  unsigned const threads = device.threads(128);
-  device.launch(kernel, device.one_block_each(divide_up<std::size_t>(count, threads), threads),
-                from, count, to);
+  call.device().launch_each(kernel, count, 128, from, count, to);
 }
 
 }  // namespace detail

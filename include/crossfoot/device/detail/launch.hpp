@@ -136,6 +136,15 @@ class launcher {
     launch(kernel, fill_device(kernel, tiles, count, count * each.shared_bytes), arguments...);
   }
 
+  /// Launches a thread for each of `count` indexes, in blocks of up to `wanted` threads. The kernel
+  /// must still stride, because the number of blocks is limited.
+  template <class... Parameters>
+  void launch_each(void (*kernel)(Parameters...), std::size_t count, int wanted,
+                   std::type_identity_t<Parameters> const&... arguments) const {
+    unsigned const each = threads(wanted);
+    launch(kernel, one_block_each(divide_up<std::size_t>(count, each), each), arguments...);
+  }
+
  private:
   /// No kernel of ours that takes dynamic shared memory declares more static shared memory.
   static constexpr std::size_t own_static_bytes = 3072;
