@@ -55,3 +55,24 @@ crossfoot_misuse(digits_dropped_by_sum "price += rate" "would drop digits")
 crossfoot_misuse(literal_in_hexadecimal "0x10_dec" "a _dec literal is in base ten")
 crossfoot_misuse(literal_too_long "1e38_dec" "at most 38 digits")
 crossfoot_misuse(scale_too_large "decimal<77>{}" "a scale lies in")
+
+if(NOT CROSSFOOT_HAS_CUDA)
+  return()
+endif()
+
+# Compiles misuse.cu with rows of `count` elements. A fourth argument is the error that this gives.
+function(crossfoot_misuse_rows name element count)
+  add_test(NAME misuse.${name}
+           COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -cuda -o /dev/null -w
+                   "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+                   -I${PROJECT_SOURCE_DIR}/include -DELEMENT=${element} -DCOUNT=${count}
+                   ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cu
+           COMMAND_EXPAND_LISTS)
+  if(ARGC GREATER 3)
+    set_tests_properties(misuse.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*${ARGV3}")
+  endif()
+endfunction()
+
+crossfoot_misuse_rows(rows_of_pairs entry 16)
+crossfoot_misuse_rows(rows_without_groups double 3 "each value needs its group")
+crossfoot_misuse_rows(rows_of_too_many_groups entry 17 "a row adds to at most 16 groups")
