@@ -79,16 +79,18 @@ class workers {
 
 void read_held(held_rows held, file_context& context, postings_sink const& sink, audit& judge,
                code_book& codes) {
-  auto const read = [&](std::vector<text_grid::row>& rows, held_as kind) {
-    if (rows.empty()) return;
+  auto const read = [&](std::span<std::vector<text_grid::row>> batches, held_as kind) {
+    if (batches.empty() || batches.front().empty()) return;
     postings_reader rules{context};
-    part_report report{0};
-    rules.read_held(text_grid{std::move(rows)}, kind, sink, report);
-    judge.add_held(std::move(report), kind != held_as::opening);
+    for (std::vector<text_grid::row>& rows : batches) {
+      part_report report{0};
+      rules.read_held(text_grid{std::move(rows)}, kind, sink, report);
+      judge.add_held(std::move(report), kind != held_as::opening);
+    }
     codes.merge(rules.codes());
   };
-  read(held.postings, held_as::posting);
-  read(held.lone_openings, held_as::lone_opening);
+  read({&held.postings, 1}, held_as::posting);
+  read({&held.lone_openings, 1}, held_as::lone_opening);
   if (context.reading.with_openings) read(held.openings, held_as::opening);
 }
 

@@ -29,7 +29,7 @@ struct postings {
   std::span<std::uint8_t const> left_out{};
   std::size_t part = 0;
   std::vector<line_number> lines{};  ///< From `summary::first_lines[part]`.
-  /// The opening balances of a statement, which are no part of its totals.
+  /// The rows of one opening balance, which are no part of the totals.
   bool are_openings = false;
 };
 
@@ -46,8 +46,9 @@ struct summary {
   bool is_newest_first = false;          ///< Its closing balance is above its opening one.
   bool has_lone_opening = false;         ///< An opening balance counts as a posting.
   bool has_paired_opening = false;       ///< An opening balance is left out.
-  std::uint64_t blocks = 0;              ///< Of CSV.
-  std::uint64_t plain_blocks = 0;        ///< Those that took the fast path.
+  bool has_summary = false;        ///< Its two balances stand together, and cover all the postings.
+  std::uint64_t blocks = 0;        ///< Of CSV.
+  std::uint64_t plain_blocks = 0;  ///< Those that took the fast path.
   std::uint64_t lines = 0;
   std::uint64_t bulk_lines = 0;  ///< Those that a device parsed.
   int decimals = 0;    ///< The most that an amount in text has, even one that is filtered out.

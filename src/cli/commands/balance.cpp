@@ -3,6 +3,7 @@
 #include "cli/opening.hpp"
 #include "cli/output/render.hpp"
 #include "cli/rows/balances.hpp"
+#include "cli/rows/opening_rows.hpp"
 #include "cli/rows/statement.hpp"
 #include "cli/totals/query.hpp"
 #include "cli/totals/similar_keys.hpp"
@@ -13,20 +14,10 @@
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 
-#include <unordered_set>
+#include <set>
 
 namespace crossfoot::cli {
 namespace {
-
-using group_set = std::unordered_set<std::string>;
-
-void add_groups(group_set& groups, arrow::ArrayDataVector const& keys,
-                arrow::ArrayData const& amounts) {
-  auto names = group_names(keys, amounts.length);
-  for (std::int64_t row = 0; row < amounts.length; ++row) {
-    if (amounts.IsValid(row)) groups.insert(std::move(names[row]));
-  }
-}
 
 /// Also gives the distinct keys.
 std::pair<std::vector<kept_file>, std::shared_ptr<arrow::RecordBatch>> read_files(
@@ -52,9 +43,16 @@ std::pair<std::vector<kept_file>, std::shared_ptr<arrow::RecordBatch>> read_file
 }
 
 /// A dormant account is no fault, but a key that is spelled otherwise loses its balance.
-void note_unused(group_set const& opened, arrow::RecordBatch const& known, std::string_view file) {
+void note_unused(std::span<postings const> opening, arrow::RecordBatch const& known,
+                 std::string_view file) {
   constexpr std::size_t most_shown = 5;
-  std::set<std::string> unused{opened.begin(), opened.end()};
+  std::set<std::string> unused;
+  for (postings const& batch : opening) {
+    auto names = group_names(batch.keys, batch.amounts->length);
+    for (std::int64_t row = 0; row < batch.amounts->length; ++row) {
+      if (batch.amounts->IsValid(row)) unused.insert(std::move(names[row]));
+    }
+  }
   for (std::string const& name : group_names(known.column_data(), known.num_rows()))
     unused.erase(name);
   if (unused.empty() || known.num_columns() == 0) return;
@@ -92,30 +90,6 @@ void warn_if_newest_first(kept_file const& file, reading_options const& reading)
            : "the closing balance is above the opening one, but rows count from the top");
 }
 
-/// A statement's opening row starts its group's balance, unless earlier rows or `opened` have.
-void drop_restated_openings(std::span<kept_file> files, group_set opened, bool newest_first) {
-  auto const has_openings = [](kept_file const& file) {
-    return std::ranges::any_of(file.batches, &row_batch::are_openings);
-  };
-  if (std::ranges::none_of(files, has_openings)) return;
-  for (kept_file& file : files) {
-    std::size_t const count = file.batches.size();
-    for (std::size_t index = 0; index < count; ++index) {
-      row_batch& batch =
-          file.batches[newest_first || file.is_newest_first ? count - 1 - index : index];
-      if (batch.are_openings) {
-        auto const names = group_names(batch.key_data(), batch.size());
-        std::vector<std::int64_t> kept;
-        for (std::int64_t row = 0; row < batch.size(); ++row) {
-          if (!opened.contains(names[row])) kept.push_back(row);
-        }
-        batch = batch.taken(*integer_array(std::move(kept)));
-      }
-      add_groups(opened, batch.key_data(), *batch.amounts->data());
-    }
-  }
-}
-
 }  // namespace
 
 outcome run_balance(options const& chosen) {
@@ -126,21 +100,19 @@ outcome run_balance(options const& chosen) {
 
   std::vector<postings> opening;
   if (chosen.opening) opening = read_opening(chosen, files.front().layout, *known, run);
-  group_set opened;
   arrow::RecordBatchVector all_keys{known};
   for (postings const& batch : opening) {
-    add_groups(opened, batch.keys, *batch.amounts);
     arrow::FieldVector fields;
     for (auto const& keys : batch.keys) fields.push_back(arrow::field("", keys->type));
     all_keys.push_back(
         arrow::RecordBatch::Make(arrow::schema(fields), batch.amounts->length, batch.keys));
   }
-  drop_restated_openings(files, opened, chosen.reading.newest_first);
+  settle_opening_rows(files, opening, chosen.reading);
 
   sheet statement = to_statement(files);
   add_balances(chosen, on, files, opening, statement);
   statement.columns.push_back({"balance", column_role::amount});
-  if (chosen.opening) note_unused(opened, *known, *chosen.opening);
+  if (chosen.opening) note_unused(opening, *known, *chosen.opening);
   run.conclude();
   note_similar_keys(chosen, all_keys);
   if (needs_distinct_names(chosen.format)) statement.number_repeated_names();

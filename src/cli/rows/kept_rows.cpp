@@ -137,7 +137,8 @@ kept_file keep_rows(options const& chosen, ledger_run& run, std::string const& f
   summary const found = run.read(source, sinks);
   std::vector<row_batch> ordered = in_file_order(batches, found.first_lines);
   if (!ordered.empty()) raise_scale(ordered.back(), found.decimals);
-  return {file, source.about().layout, found.is_newest_first, std::move(ordered)};
+  return {file, source.about().layout, found.is_newest_first, found.has_summary,
+          std::move(ordered)};
 }
 
 }  // namespace crossfoot::cli

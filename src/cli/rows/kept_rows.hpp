@@ -24,6 +24,7 @@ struct kept_file {
   std::string name;
   header layout;
   bool is_newest_first;  ///< By its opening and closing balances.
+  bool has_summary;      ///< As in `summary`.
   std::vector<row_batch> batches;
 };
 

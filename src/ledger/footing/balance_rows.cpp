@@ -40,10 +40,9 @@ std::optional<fault> balance_rows::pair_up(bool from_bottom, bool checks) {
       expected = next.value;
     } else {
       // A summary above or below the postings covers them all.
-      if (last != nullptr && balances_.size() == 2 && !follows_closing &&
-          last->postings_before == next.postings_before) {
-        expected = last->value + postings_;
-      }
+      has_summary_ = last != nullptr && balances_.size() == 2 && !follows_closing &&
+                     last->postings_before == next.postings_before;
+      if (has_summary_) expected = last->value + postings_;
       // The next account of a report may open at zero, without a row.
       if (exact_total const own =
               follows_closing ? postings_up_to(next) - postings_up_to(*last) : expected;
@@ -122,7 +121,8 @@ std::optional<fault> balance_rows::settle(side_sums const& postings, precision d
     if (!one.is_paired) {
       sort_into(one, &held.lone_openings, counted_);
     } else {
-      sort_into(one, one.kind == row_kind::opening ? &held.openings : nullptr, left_out_);
+      sort_into(one, one.kind == row_kind::opening ? &held.openings.emplace_back() : nullptr,
+                left_out_);
     }
   }
   return {};

@@ -23,6 +23,7 @@ class balance_rows {
   [[nodiscard]] bool has_lone_opening() const noexcept { return has_lone_opening_; }
   [[nodiscard]] bool has_paired_opening() const noexcept { return has_paired_opening_; }
   [[nodiscard]] bool is_newest_first() const noexcept { return is_newest_first_; }
+  [[nodiscard]] bool has_summary() const noexcept { return has_summary_; }
 
  private:
   /// Rows of one kind with no posting between them, such as one for each currency, are one balance.
@@ -48,6 +49,7 @@ class balance_rows {
   std::vector<line_number> left_out_;
   std::vector<line_number> counted_;
   bool is_newest_first_ = false;
+  bool has_summary_ = false;
   bool has_lone_opening_ = false;
   bool has_paired_opening_ = false;
 };

@@ -210,7 +210,7 @@ std::optional<fault> footing::finish(precision decimals) {
 }
 
 held_rows footing::take_held() {
-  for (auto* const rows : {&held_.postings, &held_.lone_openings, &held_.openings}) {
+  for (auto* const rows : {&held_.postings, &held_.lone_openings}) {
     std::ranges::sort(*rows, {}, &text_grid::row::line);
   }
   return std::move(held_);

@@ -50,6 +50,9 @@ enum class row_kind {
 /// So many of a file's first sparse rows are compared with the rows above them.
 inline constexpr std::size_t judged_sparse_rows = 40;
 
+/// A workbook's numbers are floats cut to 15 digits, so a sum of them may be off in its last ones.
+inline constexpr int workbook_decimals = 6;
+
 /// How many decimals the postings above a row have.
 struct precision {
   int shown = 0;     ///< For messages.
@@ -92,7 +95,8 @@ struct footing_rules {
 struct held_rows {
   std::vector<text_grid::row> postings;
   std::vector<text_grid::row> lone_openings;  ///< Without a closing balance, so they count too.
-  std::vector<text_grid::row> openings;       ///< Left out of totals. A running balance needs them.
+  /// The rows of each opening balance that is left out of totals. A running balance needs them.
+  std::vector<std::vector<text_grid::row>> openings;
 };
 
 }  // namespace crossfoot::ledger

@@ -7,13 +7,6 @@
 
 namespace crossfoot::ledger {
 
-namespace {
-
-/// A workbook's numbers are floats cut to 15 digits, so a sum of them may be off in its last ones.
-constexpr int workbook_decimals = 6;
-
-}  // namespace
-
 audit::audit(file_context const& context, std::string file, run_state& run)
     : context_{context},
       about_{context.about},
@@ -161,6 +154,7 @@ summary audit::finish() {
           footing_.balances().is_newest_first(),
           footing_.balances().has_lone_opening(),
           footing_.balances().has_paired_opening(),
+          footing_.balances().has_summary(),
           counts_.blocks,
           counts_.plain_blocks,
           next_line_,

@@ -1,5 +1,8 @@
 """A statement's opening and closing balances, and the order of its rows."""
 
+from decimal import Decimal
+
+import pyarrow as pa
 import pytest
 from export_support import AMOUNT, SIDES, strictly, warning
 from running import said, save
@@ -101,11 +104,79 @@ class TestBalanceRows:
         rows = strictly("balance", path, *AMOUNT, "--newest-first")
         assert [row[-1] for row in rows] == ["1500.00", "600.00", "1000.00"]
 
+    @pytest.mark.parametrize("summary", [OPENING + CLOSING, CLOSING + OPENING])
+    @pytest.mark.parametrize("layout", ["{summary}{postings}", "{postings}{summary}"])
+    def test_a_summary_opens_the_balance_wherever_it_stands(self, ledger, layout, summary):
+        path = ledger("day,what,amount\n" + layout.format(summary=summary, postings=self.POSTINGS))
+        rows = strictly("balance", path, *AMOUNT)
+        assert [row[-1] for row in rows] == ["1000.00", "600.00", "1500.00"]
+        rows = strictly("balance", path, *AMOUNT, "--newest-first")
+        assert [row[-1] for row in rows] == ["1500.00", "1900.00", "1000.00"]
+
     def test_an_account_that_is_balanced_off_on_the_other_side(self, ledger):
         path = ledger(
             "what,in,out\nBalance b/d,100,\nsale,50,\nrent,,30\nBalance c/d,,120\nTotal,150,150\n"
         )
         assert strictly("total", path, *SIDES) == [["2", "20"]]
+
+
+class TestSeveralStatements:
+    """`balance` carries each group's balance from one statement to the next."""
+
+    @staticmethod
+    def statement(opening, *amounts, key="cash"):
+        closing = sum(map(Decimal, amounts), Decimal(opening))
+        rows = [("Opening balance", opening), *(("fee", amount) for amount in amounts)]
+        rows.append(("Closing balance", closing))
+        return "".join(f"{key},{what},{amount}\n" for what, amount in rows)
+
+    @pytest.fixture(params=["one file", "a file each"])
+    def files(self, request, tmp_path):
+        def save_all(*statements):
+            texts = ["".join(statements)] if request.param == "one file" else statements
+            return [
+                save(tmp_path, f"part{index}", "key,what,amount\n" + text)
+                for index, text in enumerate(texts)
+            ]
+
+        return save_all
+
+    def test_a_missing_statement_gets_one_warning_with_both_figures(self, files):
+        paths = files(*(self.statement(opening, "-1.50") for opening in ["10", "7.00", "5.50"]))
+        rows, line = warning("balance", *paths, *AMOUNT)
+        assert [row[-1] for row in rows] == ["10.00", "8.50", "7.00", "5.50"]
+        assert "is 7.00, but the balance before it is 8.50" in line
+        assert "like this" not in line
+
+    def test_a_statement_without_postings_does_not_open_twice(self, files):
+        paths = files(self.statement("10"), self.statement("10", "-1"))
+        assert [row[-1] for row in strictly("balance", *paths, *AMOUNT)] == ["10", "9"]
+
+    def test_each_group_has_its_own_balance(self, files):
+        first = self.statement("10", "-1"), self.statement("50", "2", key="bank")
+        paths = files(*first, self.statement("9", "3"), self.statement("52", "4", key="bank"))
+        rows = strictly("balance", *paths, *AMOUNT, "--by", "key")
+        assert [row[-1] for row in rows] == ["10", "9", "50", "52", "12", "56"]
+        paths = files(*first, self.statement("53", "4", key="bank"))
+        assert 'of "bank" is 53' in warning("balance", *paths, *AMOUNT, "--by", "key")[1]
+
+    def test_a_condition_explains_a_difference(self, files):
+        paths = files(self.statement("10", "-1", "2"), self.statement("11", "3"))
+        assert strictly("balance", *paths, *AMOUNT, "--where", "amount=0..")[-1][-1] == "15"
+
+    @pytest.mark.parametrize(
+        "kind", [pa.int8(), pa.decimal128(5, 1), pa.decimal256(40, 2)], ids=str
+    )
+    def test_the_opening_file_is_compared_too(self, files, parquet, kind):
+        paths = files(self.statement("10", "-1"))
+
+        def call(balance):
+            opening = parquet({"closing": pa.array([balance], kind)})
+            return "balance", *paths, *AMOUNT, "--opening", opening
+
+        assert Decimal(strictly(*call(10))[-1][-1]) == 9
+        rows, line = warning(*call(12))
+        assert (Decimal(rows[-1][-1]), "before it is 12" in line) == (11, True)
 
 
 def test_skipping_a_closing_row_in_other_words_takes_its_opening_too(ledger):
