@@ -161,6 +161,25 @@ TEST_P(DeviceTables, TotalsAreExactAndTheirSavedBytesAreThoseOfTheHost) {
   });
 }
 
+// Each string is stored after the one before it, so the second begins and ends at every place in a
+// word. compute-sanitizer then sees any read of the bytes after it.
+TEST_P(DeviceTables, LongKeysSortWhereverTheyAreStored) {
+  for (std::size_t first = 12; first < 16; ++first) {
+    for (std::size_t second = 12; second < 16; ++second) {
+      std::optional<table::totals> state;
+      expected_groups groups;
+      for (std::string const& key : {std::string(first, 'b'), std::string(second, 'a')}) {
+        std::vector<arrow_field> const fields{{"0", "u", {key}}, {"amount", "l", {big{7}}}};
+        add_rows(groups, fields);
+        table::device_batch const rows = placed(plain(), fields);
+        if (!state) state.emplace(plain(), count_and_sum(1), *rows.schema);
+        state->add(*rows.schema, *rows.array);
+      }
+      EXPECT_EQ(read_rows(state->result()), as_rows(groups));
+    }
+  }
+}
+
 TEST_P(DeviceTables, EachRowGetsItsGroupsTotalsAndItsBalance) {
   property([] {
     random_values random;

@@ -6,6 +6,19 @@
 #include <numeric>
 
 namespace crossfoot::detail {
+namespace {
+
+/// As `backend::regrow`. On a GPU it clears the new elements, because compute-sanitizer reports a
+/// read of unset memory even if the value is not used.
+template <class T>
+buffer_of<T> regrow_with_zeros(backend& on, buffer_of<T> const& old, std::size_t kept,
+                               std::size_t count) {
+  buffer_of<T> memory = on.regrow(old, kept, count);
+  if (!on.is_host()) on.fill(memory.get() + kept, 0, (count - kept) * sizeof(T));
+  return memory;
+}
+
+}  // namespace
 
 void text_index::encode(text_ref const& texts, std::size_t rows, std::uint32_t* codes) {
   backend& on = prints_.on();
@@ -28,11 +41,9 @@ void text_index::store(text_ref const& texts, std::size_t rows, std::uint32_t co
   backend& on = prints_.on();
   std::size_t const added = size() - known;
   if (size() > span_capacity_) {
-    std::size_t const kept = std::min(known, span_capacity_);
-    spans_ = on.regrow(spans_, kept, 2 * size());
+    // A short string sets no span, and the next growth copies it all the same.
+    spans_ = regrow_with_zeros(on, spans_, std::min(known, span_capacity_), 2 * size());
     span_capacity_ = 2 * size();
-    // A short string sets no span, and compute-sanitizer reports the next copy of an unset one.
-    if (!on.is_host()) on.fill(spans_.get() + kept, 0, (span_capacity_ - kept) * sizeof(text_span));
   }
   auto const sources = on.make_filled<std::uint64_t>(added + 1);
   place_texts const placed{texts, codes, known, sources.get(), sources.get() + added, spans_.get()};
@@ -40,8 +51,10 @@ void text_index::store(text_ref const& texts, std::size_t rows, std::uint32_t co
   on.run(placed, rows);
   std::uint64_t const used = on.fetch(placed.used);
   if (used > byte_capacity_) {
-    bytes_ = on.regrow(bytes_, used_, 2 * used);
-    byte_capacity_ = 2 * used;
+    // A GPU reads text in whole words, so the bytes after the last string must exist and be set.
+    std::size_t const capacity = 8 * divide_up<std::size_t>(2 * used, 8);
+    bytes_ = regrow_with_zeros(on, bytes_, used_, capacity);
+    byte_capacity_ = capacity;
   }
   on.run(copy_texts{placed, bytes_.get()}, added);
   used_ = used;
