@@ -75,8 +75,8 @@ class carried_balances {
 
 /// The opening row of a summary covers all the postings, so it must count before them.
 void lead_with_opening(std::vector<row_batch>& batches, bool newest_first) {
-  std::ranges::stable_partition(
-      batches, [&](row_batch const& batch) { return batch.are_openings != newest_first; });
+  std::stable_partition(batches.begin(), batches.end(),
+                        [&](row_batch const& batch) { return batch.are_openings != newest_first; });
 }
 
 }  // namespace
