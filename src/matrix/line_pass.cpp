@@ -3,7 +3,6 @@
 #include "core/missing.hpp"
 
 #include <algorithm>
-#include <cassert>
 
 namespace crossfoot::detail {
 namespace {
@@ -132,7 +131,7 @@ digit_table const& sum_table::finished() {
 }
 
 void sum_table::clear() {
-  assert(finished_.words != nullptr);
+  if (finished_.words == nullptr) return;
   on_.fill(finished_.words, 0, finished_.window.count * finished_.stride * sizeof(std::uint64_t));
   on_.fill(finished_.specials, 0, (finished_.stride + 1) * sizeof(std::uint64_t));
 }

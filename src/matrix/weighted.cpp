@@ -62,7 +62,7 @@ column weighted_columns(executor const& on, matrix_stack const& values, matrix_v
   for (std::size_t first = 0; first < source.lines(); first += batch) {
     task_list const tasks = source.tasks(std::min(batch, source.lines() - first), false);
     auto const add = [&](line_term kind, sum_table& table) {
-      if (first != 0) table.clear();
+      table.clear();
       if (run_terms(worker, {source.from(first), factors.from(first), tasks, kind,
                              options.policy == missing::skip, table.shared()})) {
         source.require_valid();

@@ -24,12 +24,12 @@ std::optional<job_failure> multiply_vectors(backend& on, line_source const& many
     repeated.width = many.lines();
     for (std::size_t first = 0; first < many.lines(); first += batch) {
       task_list const tasks = many.tasks(std::min(batch, many.lines() - first), false);
+      products.clear();
       run_terms(on, {many.from(first), repeated, tasks, line_term::product, policy == missing::skip,
                      products.shared()});
       std::size_t const start = first * stride + vector * (by_columns ? 1 : many.lines());
       auto const failure =
           on.run(finish_line_products{products.finished(), out.from(start), stride}, tasks.lines);
-      products.clear();
       if (failure && (!first_failure || start + failure->index * stride < first_failure->index))
         first_failure = {start + failure->index * stride, failure->code};
     }
