@@ -170,8 +170,9 @@ std::size_t count_line_ends(std::string_view text) noexcept {
     std::size_t const last = std::min(first + run, text.size() - 1);
     std::uint8_t ends = 0;
     for (std::size_t at = first; at < last; ++at) {
-      bool const lone_return = (text[at] == '\r') & (text[at + 1] != '\n');
-      ends += (text[at] == '\n') | lone_return;
+      bool const is_return = text[at] == '\r';
+      bool const is_unpaired = text[at + 1] != '\n';
+      ends += (text[at] == '\n') | (is_return & is_unpaired);
     }
     count += ends;
   }

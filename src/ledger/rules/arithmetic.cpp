@@ -64,7 +64,7 @@ std::shared_ptr<arrow::ArrayData> subtract_rows(arrow::ArrayData const& debits,
 std::shared_ptr<arrow::ArrayData> net_decimals(arrow::ArrayData const& debits,
                                                arrow::ArrayData const& credits, std::int64_t rows) {
   int const scale = std::max(scale_of(debits), scale_of(credits));
-  int128 const limit = detail::to_int128(detail::power_of_ten(detail::max_digits));
+  constexpr int128 limit = detail::to_int128(detail::power_of_ten(detail::max_digits));
   auto const raiser = [&](arrow::ArrayData const& side) {
     int const places = std::min(scale - scale_of(side), +detail::max_digits);
     int128 const factor = detail::to_int128(detail::power_of_ten(places));
@@ -74,7 +74,7 @@ std::shared_ptr<arrow::ArrayData> net_decimals(arrow::ArrayData const& debits,
       return fits;
     };
   };
-  auto const subtract = [limit, raise_debit = raiser(debits), raise_credit = raiser(credits)](
+  auto const subtract = [raise_debit = raiser(debits), raise_credit = raiser(credits)](
                             int128 debit, int128 credit, int128& net) {
     return raise_debit(debit) && raise_credit(credit) &&
            !__builtin_sub_overflow(debit, credit, &net) && -limit < net && net < limit;
