@@ -26,8 +26,8 @@ class line_measures {
   std::vector<digit_table> take(std::size_t first_line, task_list const& tasks) {
     lines_ref const values = source_.from(first_line);
     if (!sums_) return {find_extremes(values, tasks)};
-    if (first_line != 0) sums_->clear();
-    if (first_line != 0 && squares_) squares_->clear();
+    sums_->clear();
+    if (squares_) squares_->clear();
     if (needs(measure_kind::count)) words_ = on_.make_filled<std::uint64_t>(slots_);
     if (needs(measure_kind::abs_sum)) {
       add_terms(values, tasks, line_term::absolute, *sums_);
