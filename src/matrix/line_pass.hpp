@@ -66,7 +66,7 @@ class sum_table {
   /// The sums; for floats, perhaps only the words that they have reached. May wait.
   [[nodiscard]] digit_table const& finished();
 
-  /// Sets the sums to zero again after `finished`. Before that it does nothing.
+  /// Sets the sums to zero for the next batch. Does nothing until `finished` has been called.
   void clear();
 
  private:

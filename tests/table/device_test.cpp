@@ -161,8 +161,8 @@ TEST_P(DeviceTables, TotalsAreExactAndTheirSavedBytesAreThoseOfTheHost) {
   });
 }
 
-// Each string is stored after the one before it, so the second begins and ends at every place in a
-// word. compute-sanitizer then sees any read of the bytes after it.
+// Long keys are stored end to end, so these lengths make the second key begin and end at each byte
+// of a word. Under compute-sanitizer, the test fails if sorting reads unset bytes after that key.
 TEST_P(DeviceTables, LongKeysSortWhereverTheyAreStored) {
   for (std::size_t first = 12; first < 16; ++first) {
     for (std::size_t second = 12; second < 16; ++second) {

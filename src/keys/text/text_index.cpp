@@ -41,7 +41,7 @@ void text_index::store(text_ref const& texts, std::size_t rows, std::uint32_t co
   backend& on = prints_.on();
   std::size_t const added = size() - known;
   if (size() > span_capacity_) {
-    // A short string sets no span, and the next growth copies it all the same.
+    // Short strings never write their spans, but the next growth copies every span.
     spans_ = regrow_with_zeros(on, spans_, std::min(known, span_capacity_), 2 * size());
     span_capacity_ = 2 * size();
   }
